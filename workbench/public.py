@@ -60,6 +60,9 @@ from workbench.testbeds.python import PythonTestbed
 from workbench.testbeds.segments import Segments
 from workbench.testbeds.tie_game import TieGame
 from workbench.testbeds.wheel import Wheel
+from workbench.testbeds.worlds.corridor import Corridor
+from workbench.testbeds.worlds.pendulum import Pendulum
+from workbench.testbeds.worlds.tic_tac_toe import TicTacToe
 
 __all__ = [
     "Analysis",
@@ -72,6 +75,7 @@ __all__ = [
     "BetaDraw",
     "Chernoff",
     "Classification",
+    "Corridor",
     "Curve",
     "Cycle",
     "Data",
@@ -112,6 +116,7 @@ __all__ = [
     "NormalBelief",
     "NormalDraw",
     "Oracle",
+    "Pendulum",
     "PlannedTest",
     "Poisson",
     "Posterior",
@@ -142,6 +147,7 @@ __all__ = [
     "Switch",
     "TextTable",
     "Thompson",
+    "TicTacToe",
     "TieGame",
     "TopTwoThompson",
     "TrackAndStop",

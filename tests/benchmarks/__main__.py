@@ -26,6 +26,7 @@ USUAL = {
     "catalogue": "engine.catalogue",
     "contexts": "contexts.main",
     "arm-features": "arm_features.main",
+    "worlds": "worlds.main",
     "tables": "engine.tables",
     "planner": "deciding.plans",
     "research": "research.main",

@@ -57,7 +57,7 @@ def corridor(**more):
     """Three rooms. Taking pays 1/8 and starts again; the prize in the last room pays 1."""
 
     class Corridor(wb.Gaussian):
-        kind = "corridor"
+        kind = "three-rooms"
 
         def rules(self):
             walking = {"pay": _pay_and_walk, "move": _show_room, "has_states": True}

@@ -30,6 +30,9 @@ def summary(experiment):
 def test_agrees_with_the_independent_simulator(row):
     found = summary(row["experiment"])[row["agent"]]
     for score in ("reward", "optimal", "regret"):
+        if not row[score]:  # the true means are unknown
+            assert math.isnan(found[score])
+            continue
         expected, their_error = float(row[score]), float(row[f"{score}_se"])
         our_error = found[f"{score}_se"]
         if (row["experiment"], row["agent"]) in RARELY_DIFFERENT:

@@ -78,6 +78,18 @@ class Estimating(Agent):
         high=1,
         slider=Slider(0.001, 1, log=True),
     )
+    lookahead: float | None = param(
+        None,
+        "On a testbed with states, learn R + γ·max Q(next state) in place of the reward R. That "
+        "is Q-learning. It needs a copy of the agent for each state.",
+        label="Lookahead γ",
+        symbol="γ",
+        low=0,
+        high=1,
+        slider=Slider(0, 1),
+        unset="0",
+        gives_way=True,
+    )
 
     learn = staticmethod(update_estimate)
 
@@ -95,7 +107,25 @@ class Estimating(Agent):
 
     def values(self, problem: Problem) -> dict[str, Any]:
         initial = self.initial.values() if isinstance(self.initial, Draw) else (self.initial,)
-        return super().values(problem) | {"initial": initial}
+        values = super().values(problem) | {"initial": initial}
+        if _has_lookahead_key(self):  # the engine looks ahead, so the rules do not read it
+            values.pop("lookahead", None)
+        return values
+
+    def unused(self, problem: Problem) -> tuple[str, ...]:
+        return ("lookahead",) if _has_lookahead_key(self) and not problem.has_states else ()
+
+    def check_context(self, problem: Problem) -> None:
+        if lookahead_of(self) and not problem.has_states:
+            reason = (
+                f"needs a next state to look at, and the {problem.kind} testbed has no states; "
+                "corridor, tic-tac-toe and pendulum do"
+            )
+            raise refuse("lookahead", reason, lookahead=None)
+        if lookahead_of(self) and not self.has_copies():
+            reason = "needs estimates for each state; set per_segment = true"
+            raise refuse("lookahead", reason, per_segment=True)
+        super().check_context(problem)
 
     def estimates(self, m: Moment) -> Floats:
         return np.asarray(m.q)
@@ -107,6 +137,17 @@ class Estimating(Agent):
         step = f"1/{numeral(n)}" if average else numeral(scheduled(after.step_size, n))
         error = f"{numeral(reward)} − {operand(before.q[arm])}"
         return f"Q ← {old} + {step} × ({error}) = {numeral(after.q[arm])}"
+
+
+def _has_lookahead_key(agent: Agent) -> bool:
+    """Tell whether an agent's `lookahead` is the built-in key, and not a user's own name."""
+    declared = agent.params().get("lookahead")
+    return declared is not None and declared.gives_way
+
+
+def lookahead_of(agent: Agent) -> float:
+    """Return the weight γ that an agent gives to the next state's value, which may be 0."""
+    return (isinstance(agent, Estimating) and _has_lookahead_key(agent) and agent.lookahead) or 0.0
 
 
 @functools.cache

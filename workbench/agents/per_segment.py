@@ -8,6 +8,8 @@ back only when another is fetched, so that a replayed log can still undo a choic
 import functools
 from typing import Any
 
+import numpy as np
+
 from workbench.agents.base import Agent
 from workbench.agents.moments import Moment
 from workbench.agents.python import Hosted
@@ -25,7 +27,7 @@ from workbench.kernels.lanes import (
     lane_sum,
     lanes,
 )
-from workbench.kernels.layout import Layout, Shapes
+from workbench.kernels.layout import Floats, Layout, Shapes
 from workbench.kernels.memory import doubles_of, vectors_of
 
 # Their rules never assume that runs side by side have had as many rewards, or are at the same
@@ -40,12 +42,16 @@ RUN_SIDE_BY_SIDE = frozenset(
 RUN_FIELDS = ("plain_segment",)  # whose copy the run fields and arm fields hold
 
 
+def turns_shapes(own_vectors: int) -> Shapes:
+    """Return the shaped fields that the runs need for taking turns."""
+    return {"segment_arms": (1,), "segment_turns": (own_vectors,)}
+
+
 def copies_shapes(own_vectors: int, segments: int) -> Shapes:
     """Return the shaped fields that follow the agent's own. `own_vectors` is one copy's size."""
     return {
         "shaped_segment": (1,),  # kept apart, since a log undoes changes to plain fields only
-        "segment_arms": (1,),
-        "segment_turns": (own_vectors,),
+        **turns_shapes(own_vectors),
         "segment_copies": (segments * own_vectors,),
     }
 
@@ -55,12 +61,16 @@ def copies_values(layout: Layout, arms: int) -> dict[str, Any]:
     return {"plain_vectors": layout.plain_vectors(arms), "counts_at": layout.start_of("n", arms)}
 
 
-def every_copy(m: Moment, layout: Layout) -> Moment:
+def first_runs_copies(m: Moment) -> Floats:
+    """Return the vectors of each segment's copy in a traced run, as [segment, vector]."""
+    return np.asarray(m.segment_copies[:, 0].reshape(m.problem.segments, -1))
+
+
+def every_copy(m: Moment, layout: Layout, copies: Floats) -> Moment:
     """Return a single step's moment with every copy's fields, along a first axis of segments.
 
-    Each copy's `score` is that of its latest choice.
+    `copies` is from `first_runs_copies`. Each copy's `score` is that of its latest choice.
     """
-    copies = m.segment_copies[:, 0].reshape(m.problem.segments, -1)
     fields = {}
     for name in layout.run_fields + layout.arm_fields:
         fields[name] = layout.field(name, copies, m.problem.arms).copy()
@@ -130,6 +140,7 @@ def _of(run: int, value: Lanes) -> Lanes:
     return lanes(lane_of(value, run))
 
 
+@functools.cache
 def _in_turns(rules: Rules) -> Rules:
     """Wrap rules so that they handle one run at a time, copied into all lanes.
 
@@ -196,12 +207,12 @@ def _counted(s: State, got: Feedback) -> Feedback:
 
 
 @functools.cache
-def _with_copies(rules: Rules, side_by_side: bool, is_hosted: bool) -> Rules:
+def _with_copies(rules: Rules, is_hosted: bool) -> Rules:
     """Wrap rules so that they fetch the right copy first.
 
     `is_hosted` says that a Python object has chosen already, and left its arm in `s.pick`.
     """
-    start, choose, learn, note_for = rules if side_by_side else _in_turns(rules)
+    start, choose, learn, note_for = rules
 
     def start_copies(s: State, luck: Bits) -> None:
         start(s, luck)
@@ -232,8 +243,12 @@ def _with_copies(rules: Rules, side_by_side: bool, is_hosted: bool) -> Rules:
     return Rules(start_copies, keep_pick if is_hosted else choose_by_copy, teach_copy, note_of_copy)
 
 
+def for_unlike_runs(agent: Agent, rules: Rules) -> Rules:
+    """Return rules that allow runs side by side to have had different numbers of rewards."""
+    is_known = agent.kind in RUN_SIDE_BY_SIDE and is_built_in(type(agent))
+    return rules if is_known or isinstance(agent, Hosted) else _in_turns(rules)
+
+
 def rules_of(agent: Agent, rules: Rules) -> Rules:
     """Return the agent's rules, wrapped to work on the copy of the step's segment."""
-    is_hosted = isinstance(agent, Hosted)
-    is_known = agent.kind in RUN_SIDE_BY_SIDE and is_built_in(type(agent))
-    return _with_copies(rules, is_hosted or is_known, is_hosted)
+    return _with_copies(for_unlike_runs(agent, rules), isinstance(agent, Hosted))

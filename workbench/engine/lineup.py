@@ -34,6 +34,7 @@ _MOST_STRIPS = 64
 # otherwise up to 8, in a second-level one.
 _LONG_TILE_BLOCKS, _LONG_TILE_BYTES = 16, 80_000
 _TILE_BLOCKS, _TILE_BYTES = 8, 200_000
+_STATES_TILE_BYTES = 2_400_000  # an agent has a copy for each state, but visits few of them often
 
 Structs = tuple[Job, ctypes.Array[Player]]
 # Kept apart from the lineups, which travel to other processes.
@@ -132,7 +133,8 @@ class Lineup:
         block_bytes = vectors * VECTOR_BYTES
         if _LONG_TILE_BLOCKS * block_bytes <= _LONG_TILE_BYTES:
             return _LONG_TILE_BLOCKS
-        fitting = min(_TILE_BYTES // block_bytes, _TILE_BLOCKS)
+        room = _STATES_TILE_BYTES if part.problem.has_states else _TILE_BYTES
+        fitting = min(room // block_bytes, _TILE_BLOCKS)
         return 1 << max(fitting.bit_length() - 1, 0)
 
     def spans(self) -> list[range]:

@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 
-from workbench.agents import Agent, per_segment
+from workbench.agents import Agent, per_segment, per_state
 from workbench.agents.optimal.tables import Tabled
 from workbench.agents.python import Hosted
 from workbench.agents.rules import Rules
@@ -114,12 +114,14 @@ class TestbedPart(Part):
     def of(cls, cell: Cell) -> "TestbedPart":
         """Return the part for a cell's testbed."""
         testbed, problem = cell.testbed, cell.problem
-        shapes = testbed.shapes()
+        shapes, given = testbed.shapes(), testbed.values()
+        if problem.has_states and (truth := testbed.optimal_values(problem.discount)) is not None:
+            given = {**given, "optimal_values": truth.ravel()}
         layout, values = _layout(
             TESTBED.run_fields,
             TESTBED.arm_fields + testbed.all_arm_fields(),
             shapes,
-            testbed.values(),
+            given,
             problem,
             checked=testbed.is_users_own(),
             reads_horizon=reads_horizon(testbed),
@@ -217,9 +219,14 @@ def _laid_out(
     if agent.has_copies():
         run_fields += per_segment.RUN_FIELDS
         one_copy = Layout(run_fields, arm_fields)
-        values = values | per_segment.copies_values(one_copy, problem.arms)
-        size = one_copy.vectors(problem.arms, shapes)
-        shapes = {**shapes, **per_segment.copies_shapes(size, problem.segments)}
+        if problem.has_states:
+            values = values | per_state.copies_values(agent, one_copy, problem.arms)
+            added = per_state.copies_shapes(one_copy, problem.arms, shapes, problem.segments)
+        else:
+            values = values | per_segment.copies_values(one_copy, problem.arms)
+            size = one_copy.vectors(problem.arms, shapes)
+            added = per_segment.copies_shapes(size, problem.segments)
+        shapes = {**shapes, **added}
     layout, constants = _layout(
         run_fields,
         arm_fields,
@@ -275,7 +282,16 @@ class AgentPart(Part):
     def rules(self) -> Rules:
         """The agent's rules, wrapped to keep a copy for each segment if it asks for that."""
         rules = self.agent.rules(self.problem)
-        return per_segment.rules_of(self.agent, rules) if self.agent.has_copies() else rules
+        with_copies = per_state.rules_of if self.problem.has_states else per_segment.rules_of
+        return with_copies(self.agent, rules) if self.agent.has_copies() else rules
+
+    def state_rows(self) -> tuple[range, range]:
+        """Return which of its vectors hold the copies for states: the first run's, and the rest."""
+        if not (self.problem.has_states and self.agent.has_copies()):
+            return range(0), range(0)
+        start, (size,) = self.layout.place(per_state.COPIES, self.problem.arms, self.packed)
+        middle = start + per_state.vectors_in_use(size, self.problem.segments)
+        return range(start, middle), range(middle, self.vectors)
 
     def rule(self) -> KernelRule:
         return agent_kernel(self.layout, self.rules)

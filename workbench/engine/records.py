@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.agents import per_segment, per_state
 from workbench.agents.moments import Moment
-from workbench.agents.per_segment import every_copy
 from workbench.engine.contract import LEDGER, PULL
 from workbench.engine.jobs import tape
 from workbench.engine.lineup import Lineup
@@ -71,7 +71,7 @@ class History:
             held = part.agent.held(learned)
         stop_fields = part.stop.layout.run_fields + part.stop.layout.arm_fields if part.stop else ()
         context = {"segment": learned.segment, "features": learned.context}
-        if part.problem.is_one_hot:
+        if part.problem.is_one_hot or not part.problem.features:
             del context["features"]
         return cls(
             record.step,
@@ -82,7 +82,11 @@ class History:
             np.array(record.truth),
             {name: np.array(values) for name, values in held.items()},
             {name: np.array(getattr(learned.stop_rule, name)) for name in stop_fields},
-            {name: np.array(values) for name, values in context.items() if part.problem.features},
+            {
+                name: np.array(values)
+                for name, values in context.items()
+                if part.problem.has_context
+            },
         )
 
     def until(self, step: int) -> "History":
@@ -205,8 +209,11 @@ def _add_shapes(
     vars(record.choosing).update(shaped_before)
     vars(record.learned).update(_agent_shapes(lineup, memory))
     if lineup.agents[0].agent.has_copies():
+        part = lineup.agents[0]
+        keeper = per_state if part.problem.has_states else per_segment
         for moment in (record.choosing, record.learned):
-            moment.copies = every_copy(moment, lineup.agents[0].layout)
+            copies = keeper.first_runs_copies(moment)
+            moment.copies = per_segment.every_copy(moment, part.layout, copies)
 
 
 def _agent_shapes(lineup: Lineup, memory: Floats) -> dict[str, Floats]:
@@ -214,6 +221,9 @@ def _agent_shapes(lineup: Lineup, memory: Floats) -> dict[str, Floats]:
     part = lineup.agents[0]
     names = (name for name, _ in part.layout.shaped_fields)
     fields = {name: np.moveaxis(agent_field(lineup, memory, 0, name)[0], 0, -1) for name in names}
+    if per_state.COPIES in fields:  # the further rows belong to other runs
+        used = per_state.vectors_in_use(len(fields[per_state.COPIES]), part.problem.segments)
+        fields[per_state.COPIES] = fields[per_state.COPIES][:used]
     kept = part.agent.traced_shapes(part.problem, fields)
     return {name: values.copy() for name, values in kept.items()}
 

@@ -1,7 +1,7 @@
 """A strip is a range of runs with all their state: the unit of work for a thread or a worker."""
 
 import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -30,14 +30,16 @@ class Strip:
     # Users' Python objects: for the testbed and for each agent's index, one for each run.
     objects: dict[int, dict[int, Any]] = field(default_factory=dict)
     is_started: bool = False  # whether the rules' `start` has run, which can be so at step 0
+    unused: range = range(0)  # vectors of a block that its runs never read, which a copy skips
 
     def copy(self) -> "Strip":
         """Return a copy that can be advanced by itself."""
         memory = None
         if self.memory is not None:
             memory = aligned(*self.memory.shape[:2])
-            memory[:] = self.memory
-        return Strip(self.runs, self.step, memory, copy.deepcopy(self.objects), self.is_started)
+            for used in (slice(self.unused.start), slice(self.unused.stop, None)):
+                memory[:, used] = self.memory[:, used]
+        return replace(self, memory=memory, objects=copy.deepcopy(self.objects))
 
     @property
     def blocks(self) -> int:

@@ -8,12 +8,14 @@ import numpy as np
 
 from workbench.engine.addresses import VECTOR_BYTES, observation_vectors, slot_at
 from workbench.engine.contract import CHOOSE, TESTBED
+from workbench.engine.episodes import NO_EPISODES, Episodes
 from workbench.engine.forced import ForcedPulls
 from workbench.engine.jobs import PreparedJob, tape
 from workbench.engine.lineup import Lineup
 from workbench.engine.pulls import NO_PULLS, Pulls
 from workbench.engine.records import NO_STEPS, History, Record, Steps, read_tape, trace_next_step
 from workbench.engine.strip import Strip, agent_field
+from workbench.engine.tape import TapeLayout
 from workbench.experiment import Cell, Experiment
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
@@ -56,6 +58,7 @@ class Tracer:
         self._history: list[History] = []
         self._kept_steps = min(_KEPT_STEPS, _TAPE_VALUES // cell.problem.arms)
         self._pulled = NO_PULLS
+        self.episodes: Episodes = NO_EPISODES  # up to the step that is reached
         self._weights: dict[int, Floats] = {}
         has_weights = "theta" in dict(self._lineup.agents[0].layout.shaped_fields)
         self._weights_due = 1 if has_weights and not cell.agent.is_users_own() else None
@@ -71,17 +74,26 @@ class Tracer:
         return self._head.step
 
     def _fresh(self) -> Strip:
-        return Strip(range(self.run, self.run + 1))
+        own, (_, others) = self._lineup.places[0].own, self._lineup.agents[0].state_rows()
+        unused = range(own + others.start, own + others.stop)
+        return Strip(range(self.run, self.run + 1), unused=unused)
 
     def extend(self, goal: int) -> None:
         """Simulate towards the step `goal`, but no further than the next checkpoint."""
         first = self._head.step + 1
         last = min(goal, -(-first // self._spacing) * self._spacing, first + 100_000)
+        has_states = self.cell.problem.has_states
+        if has_states:  # every step goes to the tape, since any of them may end an episode
+            last = min(last, first + _TAPE_VALUES // TapeLayout.of(self._lineup).width)
         marks = self._marks(first, last)
-        if first <= self._kept_steps:
+        if first <= self._kept_steps or has_states:
             every = np.arange(first, last + 1)
             rows = self._tape_head(last, every)
-            self._keep_pulls(read_tape(self._lineup, rows, every))
+            record = read_tape(self._lineup, rows, every)
+            if first <= self._kept_steps:
+                self._keep_pulls(record)
+            if has_states:
+                self.episodes = self.episodes.then(record)
             rows = rows[marks - first]
         else:
             rows = self._tape_head(last, marks)
@@ -115,7 +127,7 @@ class Tracer:
 
     def _keep_pulls(self, record: Record) -> None:
         pulls = Pulls(record.arm, record.reward)
-        if self.cell.problem.features:
+        if self.cell.problem.has_context:
             paid = record.truth[np.arange(len(record.arm)), record.arm]
             offered = np.where(record.available, record.truth, -np.inf)
             best = np.where(paid == offered.max(1), record.arm, offered.argmax(1))

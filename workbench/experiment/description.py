@@ -171,6 +171,7 @@ class Experiment(Spec):
             self.horizons or (self.steps,),
             sweeps_steps=bool(self.horizons),
             skips_unfit=bool(self.skip_unfit),
+            discount=self.discount,
         )
 
     @functools.cached_property

@@ -5,7 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from workbench.agents import Agent
@@ -169,6 +169,7 @@ class SweepGrid:
     horizons: Sequence[int]
     sweeps_steps: bool
     skips_unfit: bool
+    discount: float
 
     def columns(self) -> list[str]:
         """Return the names of the swept columns, in the order of every cell's `setting`."""
@@ -191,6 +192,8 @@ class SweepGrid:
                     testbed = listed.at(values)
                     testbed.check_horizon(max(self.horizons))
                     problems = [testbed.problem(steps) for steps in self.horizons]
+                if problems[0].has_states:
+                    problems = [replace(one, discount=self.discount) for one in problems]
                 for problem in problems:
                     steps = {STEPS: problem.horizon} if self.sweeps_steps else {}
                     yield _SharedSetting(at, testbed, problem, shared | steps)

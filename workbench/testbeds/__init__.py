@@ -11,6 +11,9 @@ from workbench.testbeds.problem import Problem
 from workbench.testbeds.segments import Segments
 from workbench.testbeds.tie_game import TieGame
 from workbench.testbeds.wheel import Wheel
+from workbench.testbeds.worlds.corridor import Corridor
+from workbench.testbeds.worlds.pendulum import Pendulum
+from workbench.testbeds.worlds.tic_tac_toe import TicTacToe
 
 TESTBEDS.add(
     Gaussian,
@@ -26,6 +29,9 @@ TESTBEDS.add(
     Wheel,
     ArmFeatures,
     Curve,
+    Corridor,
+    TicTacToe,
+    Pendulum,
     Data,
     Classification,
 )

@@ -28,11 +28,17 @@ class Problem:
     has_steady_features: bool = False  # whether each arm keeps its vector throughout a run
     curve_scale: float = 0.0  # if the arms lie on a curve, the distance over which it changes
     has_states: bool = False  # whether a pull decides the next segment
+    discount: float = 1.0  # the experiment's, where the true means depend on it
 
     @property
     def has_fresh_features(self) -> bool:
         """Whether the arms may have other features at each step."""
         return self.arm_features > 0 and not self.has_steady_features
+
+    @property
+    def has_context(self) -> bool:
+        """Whether each step has a context or a state of its own, which the agents are told."""
+        return self.features > 0 or self.has_states
 
     @property
     def best_arm_varies(self) -> bool:

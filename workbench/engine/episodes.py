@@ -1,0 +1,60 @@
+"""The episodes of a traced run on a testbed with states."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.records import Record, Steps
+from workbench.kernels.layout import Floats
+
+_MOST_KEPT = 200_000  # with more, only every second entry is kept
+
+
+@dataclass(frozen=True)
+class Episodes:
+    """The ends of a run's episodes, with running totals. The first entry is for step 0.
+
+    An episode's return is the sum of its rewards. Where turns pass, it is that of the player who
+    moved first. There is an entry for each episode, until a very long run has too many.
+    """
+
+    end: Steps
+    count: Steps  # of the episodes so far
+    total: Floats  # of their returns
+    earned: float = 0.0  # the total with the unfinished episode's rewards
+    side: float = 1.0  # −1 if the other player is to move
+    ended: int = 0  # how many episodes have ended, whether or not they have an entry
+    stride: int = 1  # the episodes from one entry to the next
+
+    def then(self, record: Record) -> "Episodes":
+        """Return these episodes followed by those that end in the next steps, which are given."""
+        has_ended = record.carry == 0
+        flips = self.side * np.cumprod(np.where(record.carry < 0, -1.0, 1.0))
+        ends = np.flatnonzero(has_ended)
+        # An episode's first player has the sign 1, whatever the flips before it have come to.
+        sides = flips * np.append(1.0, flips[ends])[np.cumsum(has_ended)]
+        earned = self.earned + np.cumsum(record.reward * np.append(self.side, sides[:-1]))
+        count = np.append(self.count, self.ended + 1 + np.arange(len(ends)))
+        stride = self.stride * (2 if len(self.count) > _MOST_KEPT else 1)
+        kept = count % stride == 0
+        return Episodes(
+            np.append(self.end, record.step[ends])[kept],
+            count[kept],
+            np.append(self.total, earned[ends])[kept],
+            float(earned[-1]),
+            float(sides[-1]),
+            self.ended + len(ends),
+            stride,
+        )
+
+    def until(self, step: int) -> "Episodes":
+        """Return the episodes that have ended by a step, for reading only."""
+        kept = int(np.searchsorted(self.end, step, "right"))
+        return Episodes(self.end[:kept], self.count[:kept], self.total[:kept], stride=self.stride)
+
+    def returns(self, latest: int) -> Floats:
+        """Return the mean return from each entry to the next, for the `latest` entries at most."""
+        return np.diff(self.total[-latest - 1 :]).round(9) / self.stride
+
+
+NO_EPISODES = Episodes(np.zeros(1, np.int64), np.zeros(1, np.int64), np.zeros(1))
