@@ -9,6 +9,8 @@ import workbench as wb
 from tests.core.helpers import assert_near, build, played, record_of, run
 from workbench.engine.driver import arrived_by
 from workbench.engine.tracer import Tracer
+from workbench.results.contexts.past import at_this_context
+from workbench.results.watch import Watch
 from workbench.testbeds.curve import wave_heights
 
 
@@ -158,3 +160,47 @@ def test_on_a_curve_the_basis_defaults_to_waves_at_its_scale():
 def test_what_cannot_work_is_refused_with_the_reason(testbed, agent, reason):
     with pytest.raises(wb.InputError, match=reason):
         build({"kind": "arm-features"} | testbed, {"kind": "lin-ucb"} | agent)
+
+
+def test_a_users_own_kind_of_the_same_name_wins():
+    saved = {"kind": "curve", "defined_in": "mine.py"}
+    with pytest.raises(wb.InputError, match='it is defined in "mine.py"'):
+        build(saved, wb.Ucb())
+
+    class Mine(wb.Bernoulli):
+        kind = "curve"
+
+    assert isinstance(build(saved, wb.Ucb()).testbed, Mine)
+
+
+def test_the_map_of_a_curve_has_the_belief_after_the_pull(tmp_path):
+    agent = wb.LinUcb(alpha=0.2, ridge=0.01)
+    results = run(wb.Curve(arms=11, formula="x"), agent, wb.Ucb(), steps=1)
+    results.save_plot("map", tmp_path / "map.csv")
+    drawn = np.genfromtxt(tmp_path / "map.csv", delimiter=",", names=True, encoding="utf-8-sig")
+    trace = results.trace()
+    (pulled,) = np.flatnonzero(drawn["pulls"])
+    assert drawn["x"][pulled] == drawn["truth"][pulled] == trace["feature_1"][0]
+    assert drawn["estimate"][pulled] == pytest.approx(trace["reward"][0], abs=0.02)
+    widths = drawn["high"] - drawn["low"]
+    assert widths[pulled] == pytest.approx(0.4, abs=0.01)  # 2·alpha·s, and s is nearly 1
+    assert widths.max() > 3
+    for plot, agent in (("map", "UCB, c = 2"), ("stage", None), ("intervals", None)):
+        results.save_plot(plot, tmp_path / "drawn.csv", agent=agent)
+
+
+def test_a_sweep_of_bases_that_an_earlier_release_saved_still_opens():
+    agent = wb.LinUcb.from_data({"basis": {"sweep": ["the context itself", {"kind": "fourier"}]}})
+    assert [cell.agent.basis for cell in build(wb.Linear(), agent).cells] == [
+        None,
+        wb.FourierBasis(),
+    ]
+
+
+def test_with_fresh_vectors_past_estimates_are_for_the_vectors_of_the_watched_step():
+    experiment = build(wb.ArmFeatures(arms=4, fresh=True), wb.LinUcb(), steps=9)
+    record, cell = record_of(experiment), experiment.cells[0]
+    history = at_this_context(Watch.of(Tracer(experiment, cell, 0), cell, 9)).history
+    pulled = record.arm_features[np.arange(3), record.arm[:3]]
+    levels, _ = ridge(pulled, record.reward[:3], record.arm_features[8], 1)
+    assert history.estimates[history.step == 3][0] == pytest.approx(levels)

@@ -6,7 +6,9 @@ import pytest
 import workbench as wb
 from tests.core.helpers import assert_near, assert_same, ber, build, played, run
 from workbench.compiled import Family
+from workbench.features.stage.staged_run import StagedRun
 from workbench.results.theory import predictions
+from workbench.results.watch import explain
 
 MEANS = 0.9, 0.5, 0.1
 
@@ -81,3 +83,18 @@ def test_a_users_own_names_keep_their_meaning():
     tree = Tree(leaves=5)
     assert (tree.awake, tree.joins(), tree.values()["leaves"]) == ("never", 2, 5)
     assert not build(tree, wb.Gittins(noise_sd=1)).cells[0].problem.has_offers
+
+
+def test_the_stage_and_the_reasons_count_only_the_arms_on_offer():
+    agent = wb.FixedMix(probabilities=(0.8, 0, 0.2))
+    experiment = build(ber(*MEANS, leaves=[1, 0, 0], labels=["A", "B", "C"]), agent, steps=2)
+    staged = StagedRun(experiment, experiment.cells, 0)
+    assert [staged.state_at(step).away for step in (0, 1, 2)] == [(), (), (0,)]
+    (row,) = staged.state_at(2).rows
+    assert row.before.scores.tolist() == [0, 0, 1]
+    assert row.after.regret - row.before.regret == pytest.approx(0.4)
+    told = explain(staged.watches(2)[0])
+    assert told.reason == "It was drawn by its probability. Arm A is away."
+    assert told.working == "π = 0.2\namong the arms on offer, π = 1"
+    assert "0.4 below the best arm's mean, among those on offer" in told.outcome
+    assert wb.simulate(experiment).trace()["available_1"].tolist() == [1, 0]

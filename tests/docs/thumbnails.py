@@ -11,11 +11,11 @@ from workbench.engine.tracer import Tracer
 from workbench.features.gallery.pictures import THUMBNAILS
 from workbench.features.gallery.widgets.page import experiment_files
 from workbench.features.plots.catalogue import PLOTS
-from workbench.features.policy_map.figures.parts import wash
+from workbench.features.policy_map.figures.curve import curve_table
 from workbench.figures.map_marks import Borders, Region
 from workbench.figures.marks import Line, Points
 from workbench.figures.subject import Subject
-from workbench.figures.theme import LIGHT, agent_colours
+from workbench.figures.theme import LIGHT, agent_colours, wash
 from workbench.results.watch import Watch
 
 POINTS, MOST_PULLS = 48, 10**8
@@ -31,6 +31,7 @@ CURVES = {
     "tie-game": "optimal",
     "fixed-budget": "optimal",
     "exercise-2-10": "optimal",
+    "new-adverts": "optimal",
 }
 MAPS = {"linear-contest": (20, 100, 1000), "wheel": (30, 200, 2000), "ring": (15, 100, 1000)}
 
@@ -107,7 +108,27 @@ def maps_of(path):
     return kept
 
 
+def belief_of(path, step):
+    """The first agent's band along a curve, with its estimate and the truth."""
+    experiment = workbench.load(path)
+    cell = experiment.cells[0]
+    (drawn,) = curve_table(Watch.of(Tracer(experiment, cell, 0), cell, step))
+    x, ends = drawn["x"], np.append(drawn["low"], drawn["high"][::-1])
+
+    def points(x, y):
+        return np.transpose([in_thousandths(x, x), in_thousandths(y, ends)]).tolist()
+
+    colour, estimates = agent_colours([None])[0], in_thousandths(drawn["estimate"], ends)
+    return [
+        {"arm": 0, "paths": [points(np.append(x, x[::-1]), ends)]},
+        {"border": True, "paths": [points(x, drawn["truth"])]},
+        {"colour": colour, "x": in_thousandths(x, x), "y": estimates},
+    ]
+
+
 def entry_of(path):
+    if path.stem == "pricing":
+        return belief_of(path, step=6)
     if path.stem in MAPS:
         return maps_of(path)
     curves = curves_of(path)

@@ -54,7 +54,8 @@ class Tracer:
         self._checkpoints = [self._fresh()]
         width = cell.problem.arms + observation_vectors(cell.problem) - 1
         self._spacing = 64 if self._lineup.hosts_python else max(16, 20_000 // width)
-        self._dense = 2 ** min(11, (_HISTORY_VALUES // width).bit_length())
+        kept_width = cell.problem.arms + cell.problem.features
+        self._dense = 2 ** min(11, (_HISTORY_VALUES // kept_width).bit_length())
         self._history: list[History] = []
         self._kept_steps = min(_KEPT_STEPS, _TAPE_VALUES // cell.problem.arms)
         self._pulled = NO_PULLS

@@ -177,17 +177,22 @@ class Subject:
         return Axis("Step", span, log=self.options.log_steps, whole=True)
 
     def step_marks(self, testbed: Testbed | None = None) -> list[Mark]:
-        """Return lines at the steps where the means switch, and at the step on show.
+        """Return lines where the means switch or the arms change, and at the step on show.
 
         The switches are those of `testbed`, or by default those of the results' testbeds.
         """
-        drifts = (one.motion() for one in ([testbed] if testbed else self.testbeds))
+        testbeds = [testbed] if testbed else self.testbeds
+        drifts = (one.motion() for one in testbeds)
         jumps = (drift.switches(self.horizon)[: _MOST_SWITCHES + 1] for drift in drifts if drift)
         switches = sorted({step + 0.5 for steps in jumps for step in steps})
-        marks: list[Mark] = []
-        if 0 < len(switches) <= _MOST_SWITCHES:
-            colour = self.theme.faded(self.theme.muted, 0.45)
-            marks.append(Guides(name="switch", colour=colour, x=switches))
+        changes = {step for one in testbeds for step in one.changes_of_arms()}
+        comings = sorted(step + 0.5 for step in changes if step < self.horizon)
+        colour = self.theme.faded(self.theme.muted, 0.45)
+        marks: list[Mark] = [
+            Guides(name=name, colour=colour, x=steps)
+            for name, steps in (("switch", switches), ("arms change", comings))
+            if 0 < len(steps) <= _MOST_SWITCHES
+        ]
         if self.cursor:
             marks.append(Guides(colour=self.theme.muted, x=[self.cursor], dashed=False))
         return marks

@@ -162,7 +162,21 @@ class Report:
                     for arm in range(most_arms):
                         exists = arm < cell.problem.arms
                         columns[f"{name}_{arm + 1}"] = view[:, arm] if exists else math.nan
-                yield table(len(record.step), columns | self._context_columns(cell, record))
+                columns |= self._context_columns(cell, record) | self._arm_columns(cell, record)
+                yield table(len(record.step), columns)
+
+    def _arm_columns(self, cell: Cell, record: Record) -> dict[str, Any]:
+        """Return the offers, and the features of the pulled arm, if any testbed has them."""
+        problems = [outcome.cell.problem for outcome in self.outcomes]
+        columns: dict[str, Any] = {}
+        if any(problem.has_offers for problem in problems):
+            for arm in range(max(problem.arms for problem in problems)):
+                offered = record.available[:, arm] if arm < cell.problem.arms else False
+                columns[f"available_{arm + 1}"] = np.zeros_like(record.arm) + offered
+        pulled = record.arm_features[np.arange(len(record.arm)), record.arm]
+        for at in range(max(problem.arm_features for problem in problems)):
+            columns[f"feature_{at + 1}"] = pulled[:, at] if at < pulled.shape[1] else math.nan
+        return columns
 
     def _context_columns(self, cell: Cell, record: Record) -> dict[str, Any]:
         """Return the trace's `segment` and `context_N` columns for the steps in `record`.

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.agents.choosing import Reason
 from workbench.agents.moments import PLAIN_INTERVAL, only, plain_intervals, sample_means
@@ -21,6 +22,23 @@ from workbench.results.context_words import context_words
 
 RANKS = ("best", "median", "worst")
 RECENT_PULLS = 50
+_MOST_NAMED = 5  # arms that are away, or features of an arm
+
+
+def on_offer_only(record: Record, values: Floats) -> Floats:
+    """Return a value for each arm, with −∞ for those that are away at the record's step."""
+    return np.where(record.available, values, -np.inf)
+
+
+def best_on_offer(record: Record) -> NDArray[np.bool_]:
+    """Return whether each arm is a best one among those on offer."""
+    truth = on_offer_only(record, record.truth)
+    return np.asarray(truth == truth.max())
+
+
+def step_regret(record: Record) -> float:
+    """Return how far the pulled arm's mean lies below the best one on offer."""
+    return float(on_offer_only(record, record.truth).max() - record.truth[record.arm])
 
 
 def run_by_rank(outcome: Outcome, rank: str) -> int:
@@ -121,6 +139,9 @@ def explain(watch: Watch) -> Explanation:
             working = "N = 0: an untried arm comes first"
         else:
             working = agent.working(m, arm)
+        if agent.traits.keeps_chances and not math.isclose(scores[arm], m.score[arm]):
+            working += f"\namong the arms on offer, π = {numeral(scores[arm])}"
+        scores = np.where(record.available, scores, np.nan)
         columns = {"N": counts, **agent.grounds(m)}
         if m.stopped_at:  # the agent no longer learns, but pulls are still counted
             columns = {"N": m.n, "Mean": sample_means(m)}
@@ -129,10 +150,12 @@ def explain(watch: Watch) -> Explanation:
         if agent.score_name and not agent.traits.sees_truth and not m.stopped_at:
             columns[agent.score_name] = scores
         update = _update(watch)
-    known = estimates[np.isfinite(estimates)]
+    known = estimates[np.isfinite(estimates) & record.available]
     exploited = len(known) > 0 and estimates[arm] == known.max()
-    gap = record.truth.max() - record.truth[arm]
+    gap = step_regret(record)
     cost = f"an arm {numeral(gap)} below the best arm's mean" if gap else "a best arm"
+    if not record.available.all():
+        cost += ", among those on offer"
     if watch.cell.problem.features:
         cost += " for this context"
     if watch.cell.problem.has_truth:
@@ -140,10 +163,12 @@ def explain(watch: Watch) -> Explanation:
     else:
         cost = "a row of the log with this arm"
     verb = "exploited" if exploited else "explored"
+    reason = _reason(watch, scores, untried)
+    sentences = context_text(watch), reason, _features_text(watch), _offers_text(watch)
     return Explanation(
         arm,
         f"Arm {names[arm]}: {'named the winner' if m.stopped_at else verb}",
-        f"{context_text(watch)} {_reason(watch, scores, untried)}".lstrip(),
+        " ".join(filter(None, sentences)),
         working,
         f"Reward {numeral(record.reward)}, from {cost}.",
         update,
@@ -162,6 +187,25 @@ def context_text(watch: Watch) -> str:
     return f"The context is {context_words(testbed, m)}."
 
 
+def _offers_text(watch: Watch) -> str:
+    names = watch.cell.testbed.arm_names()
+    away = [names[arm] for arm in np.flatnonzero(~watch.record.available)]
+    if len(away) > _MOST_NAMED:
+        return f"Of the {len(names):,} arms, {len(away):,} are away."
+    if len(away) > 1:
+        return f"Arms {', '.join(away[:-1])} and {away[-1]} are away."
+    return f"Arm {away[0]} is away." if away else ""
+
+
+def _features_text(watch: Watch) -> str:
+    features = watch.record.arm_features[watch.arm]
+    if watch.cell.problem.curve_scale:
+        return f"It lies at x = {numeral(features[0])}."
+    listed = ", ".join(map(numeral, features[:_MOST_NAMED]))
+    rest = f" and {len(features) - _MOST_NAMED:,} more" if len(features) > _MOST_NAMED else ""
+    return f"Its features are {listed}{rest}." if listed else ""
+
+
 def _why_it_stopped(watch: Watch) -> str:
     m = watch.record.learned
     rule = watch.cell.agent.stop_rule()
@@ -172,7 +216,8 @@ def _reason(watch: Watch, scores: Floats, untried: bool) -> str:
     score = (watch.cell.agent.score_name or "estimate").lower()
     tied = int(np.sum(scores == scores[watch.arm]))
     shared = "were untried" if untried else f"shared the largest {score}"
-    alone = "It was the last untried arm." if untried else f"It had the largest {score}."
+    last = "only" if watch.cell.problem.has_offers else "last"
+    alone = f"It was the {last} untried arm." if untried else f"It had the largest {score}."
     return {
         Reason.LARGEST: alone,
         Reason.TIE: f"A tie: {tied if tied > 1 else 'several'} arms {shared}, and chance picked.",

@@ -88,6 +88,7 @@ class ArmFeatures(Featured):
     """The linear bandit: each arm has a vector of features, and all arms share their weights."""
 
     kind = "arm-features"
+    kind_gives_way = True
     title = "Arms with features"
     rule_text = "Arm a has the vector v(a), and the mean θ·v(a)"
     arms: int | None = param(

@@ -76,6 +76,7 @@ class Curve(Featured):
     """Bayesian optimisation: the arms lie along a line, and neighbours have similar means."""
 
     kind = "curve"
+    kind_gives_way = True
     title = "Curve"
     rule_text = "Arms are points x from 0 to 1; R ~ N(f(x), sd²), where f is smooth"
     arms: int = param(

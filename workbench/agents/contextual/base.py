@@ -93,11 +93,12 @@ class LinearAgent(Agent):
     )
     basis: FourierBasis | None = param(
         None,
-        "Waves that replace the context or the arms' features, so that curves can be learned. On a "
-        "curve testbed, it has them by default.",
+        "Waves that replace the context or the arms' features, so that curves can be learned. By "
+        "default, only the curve testbed has them.",
         forms="",
         kinds=BASES,
-        unset="the context itself",
+        unset="automatic",
+        unset_in_old_files="the context itself",
     )
 
     @staticmethod

@@ -154,7 +154,7 @@ class LinThompson(_AddsDoubt):
         return self.scale
 
     def interval_name(self) -> str:
-        return "holds 95% of the agent's draws"
+        return "where 95% of the agent's draws fall"
 
     def belief_name(self) -> str:
         return "posterior"

@@ -45,7 +45,7 @@ def shapes(problem: Problem, waves: int) -> Shapes:
     """Return the fields' shapes, for a basis of so many `waves`, or for none."""
     size = waves or problem.arm_features
     return {
-        "weights": (size,),  # θ
+        "theta": (size,),
         "root": (size, size),
         "waves": (waves, 1 + problem.arm_features),
         "phi": (problem.arms, size),
@@ -57,7 +57,7 @@ def shapes(problem: Problem, waves: int) -> Shapes:
 
 def first_run(fields: Mapping[str, Floats]) -> dict[str, Floats]:
     """Return what a trace keeps of a block's fields."""
-    return {name: fields[name][..., 0] for name in ("weights", "root", "phi")}
+    return {name: fields[name][..., 0] for name in ("theta", "root", "phi")}
 
 
 def variances(m: Moment) -> Floats:
@@ -90,7 +90,7 @@ def score_by_one_draw(s: State, t: int, luck: Bits) -> None:
     for j in range(len(drawn)):
         z, other = normal_pair(fork(luck, j)) if j % 2 == 0 else (other, z)
         column, step = s.root[j], s.scale * z
-        drawn[j] = s.weights[j]
+        drawn[j] = s.theta[j]
         for i in range(j + 1):
             drawn[i] = fma(step, column[i], drawn[i])
     for a in _to_and_fro(s.arms, t):
@@ -99,7 +99,7 @@ def score_by_one_draw(s: State, t: int, luck: Bits) -> None:
 
 def _start(s: State, luck: Bits) -> None:
     draw_waves(s, luck)
-    for j in range(len(s.weights)):
+    for j in range(len(s.theta)):
         s.root[j][j] = 1.0 / sqrt(lanes(s.ridge))
 
 
@@ -171,7 +171,7 @@ def rules(pick: Pick, uses_levels: bool, uses_doubt: bool) -> Rules:
                 _set_phi(s, s.phi[a], s.arm_features[a])
         if _is_time_to_renew(t) or not s.has_steady_features:
             if uses_levels or runs_in(s) == 1:
-                set_products(s.level, s.phi, s.weights)
+                set_products(s.level, s.phi, s.theta)
             if uses_doubt:
                 _set_variances(s)
         return pick(s, t, luck)
@@ -185,11 +185,11 @@ def rules(pick: Pick, uses_levels: bool, uses_doubt: bool) -> Rules:
 
     def learn(s: State, got: Feedback) -> None:
         phi = _pulled_phi(s, got.arm)
-        p, w = response(s, dot(s.weights, phi, len(phi)))
+        p, w = response(s, dot(s.theta, phi, len(phi)))
         damping = 1.0 / _add_outer(s, phi, w)
         step, shrink = (got.reward - p) * damping, w * damping
         for j in range(len(phi)):
-            s.weights[j] = fma(step, s.u[j], s.weights[j])
+            s.theta[j] = fma(step, s.u[j], s.theta[j])
         if (uses_levels and s.has_steady_features > 0.0) or runs_in(s) == 1:
             for a in _to_and_fro(s.arms, got.step):
                 overlaps = four_products(s.phi, a, s.u)

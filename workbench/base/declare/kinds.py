@@ -30,6 +30,15 @@ S = TypeVar("S", bound=Named)
 HOW_TO_LOAD = "with --plugin or workbench.load_plugin"  # the window names its own way instead
 
 
+def _gives_way(member: type) -> bool:
+    """Tell whether a built-in class is so new that users may have classes of its kind."""
+    return is_built_in(member) and bool(vars(member).get("kind_gives_way"))
+
+
+def _is_reserved(member: type | None) -> bool:
+    return member is not None and is_built_in(member) and not _gives_way(member)
+
+
 class Kinds(Declaration, Generic[S]):
     """A registry of the subclasses of one base class, by their `kind` names.
 
@@ -60,10 +69,10 @@ class Kinds(Declaration, Generic[S]):
         return f"a {self.noun} ({', '.join(self.members)}{formula})"
 
     def add(self, *members: type[S]) -> None:
-        """Register classes by their `kind`. A user's class may not replace a built-in class."""
+        """Register classes by their `kind`. A user's class replaces only a built-in that gives way."""
         for member in members:
             kind = member.kind
-            if kind in self.members and is_built_in(self.members[kind]) and not is_built_in(member):
+            if _is_reserved(self.members.get(kind)) and not is_built_in(member):
                 raise TypeError(
                     f'the kind "{kind}" belongs to a built-in {self.noun}; choose another'
                 )
@@ -78,7 +87,7 @@ class Kinds(Declaration, Generic[S]):
         to load it.
         """
         name = plain_key(kind).replace("_", "-") if isinstance(kind, str) else ""
-        if name in self.members:
+        if name in self.members and not (defined_in and _gives_way(self.members[name])):
             return self.members[name]
         hint = nearest(name, self.members)
         if defined_in:
@@ -106,5 +115,5 @@ class Kinds(Declaration, Generic[S]):
         if not given.kind:
             raise InputError(f'{given.__name__} needs a {tag} of its own, as kind = "my-own"')
         known = self.find(given.kind)
-        if "kind" in vars(given) and is_built_in(known) and not is_built_in(given):
+        if "kind" in vars(given) and _is_reserved(known) and not is_built_in(given):
             raise refuse(tag, f"{quoted(given.kind)} belongs to a built-in {self.noun}")

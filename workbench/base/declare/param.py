@@ -90,6 +90,7 @@ class Param(Declaration):
         instead_of: a parameter that cannot be given together with this one. A form clears that.
         gives_way: whether an attribute of this name in a user's subclass is the user's own.
         unset: what None means, in a few words. Without this, None is refused.
+        unset_in_old_files: the words for None that earlier releases saved in a sweep.
     """
 
     help: str
@@ -113,6 +114,7 @@ class Param(Declaration):
     instead_of: str = ""
     gives_way: bool = False
     unset: str = ""
+    unset_in_old_files: str = ""
 
     def __post_init__(self) -> None:
         for form in self.forms.split():
@@ -213,7 +215,8 @@ class Param(Declaration):
 
     def _is_unset_word(self, value: Any) -> bool:
         """Tell whether the value is a word such as "none", which stands for None in a file."""
-        is_word = isinstance(value, str) and value.strip().lower() in (self.unset, "none")
+        words = self.unset, self.unset_in_old_files or "none", "none"
+        is_word = isinstance(value, str) and value.strip().lower() in words
         return is_word and bool(self.kinds and self.unset)
 
     def _names_a_number_sweep(self, value: Any) -> bool:

@@ -17,6 +17,7 @@ from workbench.figures.scale import Axis
 from workbench.figures.subject import Subject
 from workbench.figures.watched import arm_axis
 from workbench.results.watch import Watch
+from workbench.testbeds import Problem
 
 STEPS = Axis("Step")  # such a plot shares its zoom with the others, and a click goes to that step
 ARMS = Axis("Arm")  # a click on such a plot chooses the arm of the plot "One arm"
@@ -35,6 +36,7 @@ class PlotEntry:
         is_of_one_run: whether it shows the watched run, which must then be traced.
         needs_context: whether it is only for testbeds with a context.
         compares_agents: whether it draws the other agents in the watched run too.
+        is_for_curves: whether it is for arms on a curve too, although they have no context.
         is_in_every_frame: whether the window redraws it in every frame, however busy it is.
         tabulate: returns data for an export that is too slow to work out for every frame.
     """
@@ -47,6 +49,7 @@ class PlotEntry:
     is_of_one_run: bool = False
     needs_context: bool = False
     compares_agents: bool = False
+    is_for_curves: bool = False
     is_in_every_frame: bool = False
     tabulate: Callable[[Subject], Sequence[Table]] | None = None
 
@@ -226,6 +229,7 @@ PLOTS = {
         Axis(),
         is_of_one_run=True,
         needs_context=True,
+        is_for_curves=True,
         is_in_every_frame=True,
         tabulate=policy.map_table,
     ),
@@ -257,6 +261,13 @@ def shows_one_run(name: str) -> bool:
 def agents_to_trace(names: Iterable[str]) -> int:
     """Return how many agents must be traced in the watched run, to show these plots or panes."""
     return agents_traced(any(name in PLOTS and PLOTS[name].compares_agents for name in names))
+
+
+def lacks_context(name: str, problem: Problem | None) -> bool:
+    """Tell whether this is the name of a plot that needs a context, which the problem lacks."""
+    if problem is None or not needs_context(name):
+        return needs_context(name)
+    return not (problem.has_map if PLOTS[name].is_for_curves else problem.features)
 
 
 def needs_context(name: str) -> bool:

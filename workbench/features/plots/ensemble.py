@@ -156,7 +156,7 @@ def reward(subject: Subject) -> Figure:
     outcome = max((outcome for outcome, _, _ in subject.shown), key=lambda one: one.step)
     x, y = _steps(outcome.step), outcome.curve("best_mean")
     smoothing = subject.options.smoothing
-    if not outcome.cell.testbed.motion() and y[0] == y[-1]:
+    if not (outcome.cell.testbed.motion() or outcome.cell.problem.has_offers) and y[0] == y[-1]:
         x, y = x[[0, -1]], y[[0, 0]]
         smoothing = 1
     best = Line(

@@ -10,7 +10,7 @@ from workbench.agents import Agent
 from workbench.base.declare import InputError, nearest, value_of
 from workbench.base.declare.keywords import check_keys
 from workbench.experiment import Cell, Experiment
-from workbench.features.plots.catalogue import PLOTS, agents_to_trace, needs_context, shows_one_run
+from workbench.features.plots.catalogue import PLOTS, agents_to_trace, lacks_context, shows_one_run
 from workbench.features.plots.study import quantities
 from workbench.features.policy_map.slices import measures
 from workbench.features.stage.staged_run import StagedRun, cells_to_show
@@ -193,7 +193,7 @@ def figures_for(
     edits = edits_among(given)
     is_traced = shows_one_run(plot) or plot in (STAGE, ALL)
     watched = watched_cell(report, given.get("agent")) if is_traced else None
-    if watched and needs_context(plot) and not watched.problem.features:
+    if watched and lacks_context(plot, watched.problem):
         kind = watched.testbed.kind
         raise InputError(f'the plot "{plot}" needs a context, and the {kind} testbed has none')
     options = _options(given, watched, report.experiment)

@@ -155,7 +155,7 @@ def pulls(subject: Subject, watch: Watch) -> Figure:
         captions.append(
             at_context(watch) if watch.cell.agent.has_copies() else "Over all contexts."
         )
-    elif np.isfinite(watch.record.truth).all():
+    elif np.isfinite(watch.record.truth).all() and not watch.cell.problem.best_arm_varies:
         captions.append(f"Best arm: {names[watch.record.truth.argmax()]}.")
     if (testbed.batch, testbed.delay) != (1, 0):
         captions.append("Counted as their rewards arrive.")

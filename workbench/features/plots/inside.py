@@ -16,7 +16,7 @@ from workbench.figures.theme import arm_colours
 from workbench.figures.watched import arm_axis, main_arms, who_and_when
 from workbench.kernels.layout import Floats
 from workbench.results.context_words import context_words
-from workbench.results.watch import Watch
+from workbench.results.watch import Watch, best_on_offer
 
 PROBABILITY = Axis("Probability", (0, 1), percent=True)
 BELIEF_AXES = Axis("Mean reward"), Axis("Density", include=(0,))
@@ -25,7 +25,7 @@ BELIEF_AXES = Axis("Mean reward"), Axis("Density", include=(0,))
 def at_context(watch: Watch) -> str:
     """Return a sentence that names the step's context, or an empty text if there is none."""
     if not watch.cell.problem.features:
-        return ""
+        return "For this step's features." if watch.cell.problem.has_fresh_features else ""
     return f"For {context_words(watch.cell.testbed, watch.record.choosing)}."
 
 
@@ -46,11 +46,13 @@ def intervals(subject: Subject, watch: Watch) -> Figure:
     x = np.arange(1.0, len(names) + 1)
     chosen = [watch.arm]
     pale = theme.faded(colour, 0.55)
+    size = 1.0 if len(names) <= 40 else 0.55
     bars = Bars(name="interval", keyed=False, colour=pale, x=x, low=low, high=high, widest=4)
-    estimates = Points(name="estimate", colour=colour, x=x, y=values, size=9)
+    estimates = Points(name="estimate", colour=colour, x=x, y=values, size=9 * size)
     marks: list[Mark] = [
         _chosen(subject, watch),
-        Guides(colour=theme.border, x=x[counts == 0], word="untried"),
+        Guides(colour=theme.border, x=x[(counts == 0) & moment.available], word="untried"),
+        Guides(colour=theme.border, x=x[~moment.available], word="away"),
         bars,
         Bars(colour=colour, x=x[chosen], low=low[chosen], high=high[chosen], widest=4),
         estimates,
@@ -61,7 +63,9 @@ def intervals(subject: Subject, watch: Watch) -> Figure:
         Phrase("estimate: {}", [values], estimates),
     ]
     if np.isfinite(truth).any():
-        marks.append(Points(name="truth", colour=theme.ink, x=x, y=truth, shape=DIAMOND, size=5.5))
+        marks.append(
+            Points(name="truth", colour=theme.ink, x=x, y=truth, shape=DIAMOND, size=5.5 * size)
+        )
         phrases.append(Phrase("truth: {}", [truth], marks[-1]))
     return Figure(
         subject.titled("Intervals"),
@@ -75,9 +79,9 @@ def intervals(subject: Subject, watch: Watch) -> Figure:
 
 def probabilities(subject: Subject, watch: Watch) -> Figure:
     """Return the figure of each arm's chance of being pulled at the watched step."""
-    names, chances, truth = watch.cell.testbed.arm_names(), watch.chances, watch.record.truth
+    names, chances = watch.cell.testbed.arm_names(), watch.chances
     x = np.arange(1.0, len(names) + 1)
-    best = truth == truth.max()
+    best = best_on_offer(watch.record)
     chosen = [watch.arm]
     colour = subject.colour(watch.cell)
     are_few = len(names) <= 20

@@ -82,8 +82,9 @@ def empty_state(
         outlines = tuple(
             _outline(testbed, *arm) for arm in zip(arms.tolist(), means.tolist(), strict=True)
         )
-    # With a context the means change at every step, and the scale must not.
-    if outlines and not testbed.feature_count():
+    # With a context or fresh features the means change at every step, and the scale must not.
+    has_fresh_features = testbed.arm_feature_count() and not testbed.has_steady_features()
+    if outlines and not (testbed.feature_count() or has_fresh_features):
         span = _span(outlines, means, coins)
     else:
         span = testbed.likely(experiment.steps)

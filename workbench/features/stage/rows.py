@@ -18,6 +18,7 @@ from workbench.features.stage.arms import knowledge_of, latest_days, verdict
 from workbench.features.stage.state import Knowledge, RowStyle, StageRow, StageState
 from workbench.kernels.layout import Floats
 from workbench.results.contexts.views import ContextUse, context_use
+from workbench.results.watch import step_regret
 
 _ACROSS = np.linspace(-1.7, 1.7, 31)  # a posterior's curve, in halves of its 95% interval
 _WORDS = {
@@ -153,15 +154,19 @@ def _word(agent: Agent, choosing: Moment, arm: int) -> str:
     if np.isposinf(agent.scores(choosing)[arm]):
         return "untried"
     by_scores = style_of(agent) is RowStyle.NUMBERS and not agent.traits.keeps_estimates
-    word = verdict(agent.scores(choosing) if by_scores else agent.estimates(choosing), arm)
+    values = agent.scores(choosing) if by_scores else agent.estimates(choosing)
+    word = verdict(np.where(choosing.available, values, -np.inf), arm)
     return "exploits" if word == "greedy" else word  # "greedy" is also an agent's name
 
 
 def needs_next_step(cell: Cell) -> bool:
     """Tell whether a row shows the next step's scores once the agent has learned.
 
-    It does not if the agent reads the context, because the next step has another one.
+    It does not if the agent reads the context, because the next step has another one. The same
+    holds for offers and for fresh features.
     """
+    if cell.problem.has_offers or cell.problem.has_fresh_features:
+        return False
     is_blind = context_use(cell) is ContextUse.BLIND
     return is_blind and style_of(cell.agent) in (RowStyle.BOUNDS, RowStyle.CHANCES)
 
@@ -183,7 +188,7 @@ def agent_row(
     arrived_before, arrived = (
         arrived_by(t, testbed.batch, testbed.delay) for t in (step - 1, step)
     )
-    cost = float(record.truth.max() - record.truth[arm])
+    cost = step_regret(record)
     with np.errstate(all="ignore"):
         before = _remembered(state, agent, record.choosing, pulls.until(step - 1), arrived_before)
         after = _remembered(state, agent, record.learned, pulls, arrived)

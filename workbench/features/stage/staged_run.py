@@ -20,7 +20,7 @@ from workbench.features.stage.rows import (
 )
 from workbench.features.stage.state import MOST_ROWS, StageRow, StageState
 from workbench.results.context_words import context_words
-from workbench.results.watch import Watch, explain
+from workbench.results.watch import Watch, explain, on_offer_only
 
 FILM_STEPS = 20
 MOST_COMPARED = 12  # agents that are traced for a plot that draws them together
@@ -55,10 +55,13 @@ def placeholder_state(experiment: Experiment, cells: Sequence[Cell]) -> StageSta
     return dataclasses.replace(state, rows=tuple(rows))
 
 
-def _with_context(state: StageState, cell: Cell, record: Record) -> StageState:
-    if not cell.problem.features:
-        return state
-    return dataclasses.replace(state, context=context_words(cell.testbed, record.choosing))
+def _as_shown(state: StageState, cell: Cell, record: Record) -> StageState:
+    """Return the state with what the testbed shows at this step: its context and its offers."""
+    context = "this step's features" if cell.problem.has_fresh_features else ""
+    if cell.problem.features:
+        context = context_words(cell.testbed, record.choosing)
+    away = tuple(np.flatnonzero(~record.available[state.arms]).tolist())
+    return dataclasses.replace(state, context=context, away=away)
 
 
 class StagedRun:
@@ -99,12 +102,12 @@ class StagedRun:
         ]
 
     def opening(self) -> Watch | None:
-        """Return the first agent's watch at step 1, or None if the testbed has no context.
+        """Return the first agent's watch at step 1, or None if the testbed has no map.
 
         Plots read the run's true means from it before any step is played.
         """
         cell = self.cells[0]
-        return Watch.of(self.tracers[0], cell, 1, redraw=False) if cell.problem.features else None
+        return Watch.of(self.tracers[0], cell, 1, redraw=False) if cell.problem.has_map else None
 
     def state_at(self, step: int) -> StageState:
         """Return the stage at a step. Step 0 is before the first pull."""
@@ -116,9 +119,10 @@ class StagedRun:
         step = watches[0].step
         truth = watches[0].record.truth
         counts = [watch.record.learned.n for watch in watches]
-        arms = arms_that_matter(truth, [watch.arm for watch in watches], counts)
+        offered = on_offer_only(watches[0].record, truth)
+        arms = arms_that_matter(offered, [watch.arm for watch in watches], counts)
         state = empty_state(self.experiment, self.cells[0].testbed, step, arms, truth)
-        state = _with_context(state, self.cells[0], watches[0].record)
+        state = _as_shown(state, self.cells[0], watches[0].record)
         rows = []
         kept = step
         for tracer, watch in zip(self.tracers, watches, strict=False):
@@ -138,9 +142,9 @@ class StagedRun:
     def _opening(self) -> StageState:
         firsts = [tracer.record(1) for tracer in self.tracers[:MOST_ROWS]]
         truth = firsts[0].truth
-        arms = arms_that_matter(truth, [], [])
+        arms = arms_that_matter(on_offer_only(firsts[0], truth), [], [])
         state = empty_state(self.experiment, self.cells[0].testbed, 0, arms, truth)
-        state = _with_context(state, self.cells[0], firsts[0])
+        state = _as_shown(state, self.cells[0], firsts[0])
         pairs = zip(self.cells, firsts, strict=False)
         return dataclasses.replace(state, rows=tuple(opening_row(state, *pair) for pair in pairs))
 

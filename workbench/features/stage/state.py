@@ -105,6 +105,13 @@ class StageState:
     colours: tuple[str | None, ...]  # as the experiment's agents set them
     note: str = ""  # what the picture leaves out
     context: str = ""  # in words, if there is one; the means, estimates and piles are for it
+    away: tuple[int, ...] = ()  # the places of the arms that are not on offer
+
+    def on_offer(self, values: Floats) -> Floats:
+        """Return a value for each arm on show, with −∞ for those that are away."""
+        offered = values.copy()
+        offered[list(self.away)] = -np.inf
+        return offered
 
     def has_machines(self, row: StageRow) -> bool:
         """Tell whether a row's arms are slot machines, as for a person in a game."""

@@ -9,7 +9,7 @@ from pyqtgraph.dockarea.Container import TContainer
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
-from workbench.features.plots.catalogue import PLOTS, needs_context, shows_one_run
+from workbench.features.plots.catalogue import PLOTS, lacks_context, shows_one_run
 from workbench.gui.panels.map_axes import MapAxesBar
 from workbench.gui.panels.study import StudyBar
 from workbench.gui.running.display import Display
@@ -148,9 +148,16 @@ class Docks(QWidget):
         one_run = [name for name in self.titles if shows_one_run(name) or name in ("stage", "why")]
         all_runs = [name for name in self.titles if name not in one_run]
         watched = self._transport.watched
-        if not (watched and watched.problem.features):
-            one_run = [name for name in one_run if not needs_context(name)]
+        problem = watched.problem if watched else None
+        one_run = [name for name in one_run if not lacks_context(name, problem)]
         return {"All runs": all_runs, "The watched run": one_run}
+
+    def retitle(self, name: str, title: str) -> None:
+        """Give a pane another title."""
+        self.titles[name] = title
+        if name in self._docks:
+            self._docks[name].setTitle(title)
+            self._docks[name].label.updateGeometry()
 
     def swap(self, name: str, other: str) -> None:
         """Show the `other` pane in the place of this one."""

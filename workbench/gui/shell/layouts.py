@@ -117,6 +117,14 @@ USUAL |= {
         (side_by_side("reward", "regret", "confusion", "estimates"), 27),
     ),
 }
+# On a curve, the map shows every arm, and the stage only a few.
+USUAL |= {
+    "watch on a curve": down(
+        (across((tabs("map stage"), 72), (tabs("why"), 28)), 68),
+        (side_by_side("reward", "regret", "probabilities"), 32),
+    ),
+}
+USUAL["large watch on a curve"] = USUAL["watch on a curve"]
 # A replayed log has no regret and no optimal arm.
 _ON_A_LOG = {
     "watch": swapped(USUAL["watch"], "optimal", "pulls"),
@@ -141,6 +149,7 @@ class LayoutNeeds(NamedTuple):
     has_stops: bool = False
     has_context: bool = False
     has_truth: bool = True
+    is_curve: bool = False
 
 
 def layout_name(workspace: str, needs: LayoutNeeds, is_large: bool) -> str:
@@ -151,6 +160,8 @@ def layout_name(workspace: str, needs: LayoutNeeds, is_large: bool) -> str:
         name = "watch with a context"
     elif workspace == "watch" and needs.plays_settings:
         name = "watch settings"
+    elif workspace == "watch" and needs.is_curve:
+        name = "watch on a curve"
     elif needs.has_stops:
         name = f"{workspace} with stops"
     else:

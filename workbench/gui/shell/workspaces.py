@@ -12,6 +12,8 @@ from PySide6.QtGui import QResizeEvent, QShortcut
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from workbench.experiment.sweeps import TESTBED
+from workbench.features.plots.catalogue import PLOTS
+from workbench.features.policy_map.figures import curve
 from workbench.gui.running.transport import Transport
 from workbench.gui.shell.docks import Docks
 from workbench.gui.shell.layouts import LayoutNeeds, layout_name
@@ -219,13 +221,18 @@ class Workspaces(QStackedWidget):
         )
         if watched := transport.watched:  # none while the file of an edited testbed is being read
             problem = watched.problem
-            needs = needs._replace(has_context=problem.features > 0, has_truth=problem.has_truth)
+            needs = needs._replace(
+                has_context=problem.features > 0,
+                has_truth=problem.has_truth,
+                is_curve=problem.curve_scale > 0,
+            )
         if needs == self._needs:
             return
         has_switched = needs.is_study != self._needs.is_study
         if has_switched and transport.request.swept and self.shows_experiment:
             self.current = "compare" if needs.is_study else "watch"
         self._needs = needs
+        self.docks.retitle("map", curve.TITLE if needs.is_curve else PLOTS["map"].title)
         self._refresh()
 
     def _refresh(self) -> None:

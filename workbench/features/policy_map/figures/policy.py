@@ -7,6 +7,7 @@ from workbench.base.data_table import Table
 from workbench.experiment import Cell
 from workbench.features.policy_map.figures import parts
 from workbench.features.policy_map.figures.confusion import confusion
+from workbench.features.policy_map.figures.curve import bare_curve, curve, curve_table
 from workbench.features.policy_map.figures.grid import MOST_ROWS, bare_grid, grid, grid_table
 from workbench.features.policy_map.figures.lines import lines, lines_table
 from workbench.features.policy_map.figures.plane import bare_plane, plane, plane_table
@@ -26,10 +27,12 @@ def map_axes(cell: Cell, options: Options) -> tuple[int, ...]:
 
 
 def policy_map(subject: Subject) -> Figure | None:
-    """Return the policy map as a plane, lines or a table, or None without a context."""
+    """Return the policy map as a plane, lines, a table or a curve, or None if there is none."""
     watch, theme = subject.watch, subject.theme
     if watch is None:
         return _before_the_run(subject)
+    if watch.cell.problem.curve_scale:
+        return curve(subject, watch)
     if not watch.cell.problem.features:
         return None
     axes = map_axes(watch.cell, subject.options)
@@ -45,9 +48,11 @@ def policy_map(subject: Subject) -> Figure | None:
 
 
 def _before_the_run(subject: Subject) -> Figure | None:
-    if subject.opening is None or not subject.opening.cell.problem.features:
+    if subject.opening is None or not subject.opening.cell.problem.has_map:
         return None
     cell = subject.opening.cell
+    if cell.problem.curve_scale:
+        return bare_curve(subject, subject.opening)
     axes = map_axes(cell, subject.options)
     if len(axes) == 2:
         return bare_plane(cell.testbed, subject.opening.record.drawn, axes, subject.theme)
@@ -61,6 +66,8 @@ def map_table(subject: Subject) -> Sequence[Table]:
     watch = subject.watch
     if watch is None:
         return ()
+    if watch.cell.problem.curve_scale:
+        return curve_table(watch)
     axes = map_axes(watch.cell, subject.options)
     if axes:
         return plane_table(watch, axes) if len(axes) == 2 else lines_table(watch, axes)

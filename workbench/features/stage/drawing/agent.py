@@ -6,6 +6,7 @@ import numpy as np
 
 from workbench.base.numerals import chance_label, numeral
 from workbench.features.stage.drawing.arms import (
+    AWAY_VEIL,
     frame_of,
     landing_place,
     reward_radius,
@@ -29,10 +30,12 @@ def draw_light(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
         canvas.box(frame_of(at, place), 7, "", colour, 1.5, float(pose.light[place]))
 
 
-def draw_knowledge(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, colour: str) -> None:
+def draw_knowledge(
+    canvas: Canvas, state: StageState, row: StageRow, at: RowLayout, pose: Pose, colour: str
+) -> None:
     """Draw the agent's estimates, and the bounds, posteriors or chances that it uses."""
     if row.style in _COMPARED and row.place is not None:
-        _draw_level(canvas, row, at, pose, colour)
+        _draw_level(canvas, state.on_offer(row.before.scores), at, pose, colour)
     if row.style is RowStyle.BOUNDS:
         _draw_bounds(canvas, row, at, pose, colour)
     elif row.style is RowStyle.POSTERIORS:
@@ -76,9 +79,8 @@ def _draw_restarts(canvas: Canvas, at: RowLayout, steps: Floats, colour: str) ->
         canvas.text(box.centre_x, box.centre_y, words, colour, TINY, anchor=0.5)
 
 
-def _draw_level(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, colour: str) -> None:
+def _draw_level(canvas: Canvas, scores: Floats, at: RowLayout, pose: Pose, colour: str) -> None:
     """Draw a line that rises to the highest score, to show which arm touches it."""
-    scores = row.before.scores
     best = scores[~np.isnan(scores)].max(initial=-np.inf)
     if math.isfinite(best) and best <= pose.span[1]:
         risen = 1 - (1 - min(pose.toss / 0.7, 1.0)) ** 3
@@ -225,7 +227,7 @@ def _draw_tag(
     canvas.text(middle, at.ceiling - 3, word, paper, TINY_BOLD, anchor=0.5, opacity=opacity)
 
 
-def draw_strip(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
+def draw_strip(canvas: Canvas, state: StageState, at: RowLayout, pose: Pose, colour: str) -> None:
     """Draw a row that only counts the pulls: a bar for each arm, framed if it was just pulled."""
     theme, pulls = canvas.theme, pose.known.pulls
     top = at.top + HEADER - 1
@@ -239,5 +241,7 @@ def draw_strip(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
             words = f"×{count:,.0f}"
             if canvas.ruler.width(words, _COUNT) <= cell.width:
                 canvas.text(cell.centre_x, cell.centre_y, words, theme.ink, _COUNT, anchor=0.5)
+        if place in state.away:
+            canvas.box(cell, 4, theme.paper, opacity=AWAY_VEIL)
         if pose.light[place] > 0.03:
             canvas.box(cell, 4, "", colour, 1.8, float(pose.light[place]))

@@ -12,6 +12,7 @@ from workbench.figures.scale import Axis, ticks
 from workbench.figures.theme import blend
 from workbench.kernels.layout import Floats
 
+AWAY_VEIL = 0.68  # the opacity of the paper that is laid over an arm that is away
 _MOST_COINS = 120  # with more, only the filled bar is drawn
 _SMALLEST_COIN, _WIDEST_COIN = 6.0, 17.0
 
@@ -82,7 +83,8 @@ def draw_truth(canvas: Canvas, state: StageState, at: RowLayout, span: Span) -> 
     """Mark each arm's true mean. The best arm's mark is the boldest."""
     theme = canvas.theme
     heights = at.y(state.truth, span).tolist()
-    best = state.truth == state.truth.max()
+    offered = state.on_offer(state.truth)
+    best = offered == offered.max()
     others = ~best & ~np.isnan(state.truth)
     for arms, ink, size in ((others, theme.faded(theme.ink, 0.4), 0.85), (best, theme.ink, 1.15)):
         pen = Pen(ink, opacity=0.75)
@@ -93,6 +95,16 @@ def draw_truth(canvas: Canvas, state: StageState, at: RowLayout, span: Span) -> 
             canvas.line((x, y), (end, y), pen)
             ends.append((end, y))
         draw_diamonds(canvas, ends, size * at.dot, ink)
+
+
+def draw_away(canvas: Canvas, state: StageState, at: RowLayout) -> None:
+    """Dim each arm that is not on offer, and say so where there is room."""
+    theme = canvas.theme
+    for place in state.away:
+        frame = frame_of(at, place)
+        canvas.box(frame, 7, theme.paper, opacity=AWAY_VEIL)
+        if canvas.ruler.width("away", TINY) + 4 < frame.width:
+            canvas.text(frame.centre_x, at.ceiling - 3, "away", theme.muted, TINY, anchor=0.5)
 
 
 def _bins_joined(state: StageState, at: RowLayout, span: Span) -> tuple[int, float]:

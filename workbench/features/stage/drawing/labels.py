@@ -165,7 +165,7 @@ def _phases_width(canvas: Canvas, row: StageRow, phases: list[int], font: Font) 
 def _favourite(state: StageState, pose: Pose) -> str:
     """Return a summary that can still be read when the pulls come too fast to follow."""
     if state.context:
-        return "Each step brings a new context, with its own means"
+        return "Each step has its own means"
     place = int(pose.known.pulls.argmax())
     share = pose.known.pulls[place] / state.step
     return f"Arm {state.names[place]} has had the most pulls: {share:.0%}"

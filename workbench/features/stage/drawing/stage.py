@@ -85,7 +85,7 @@ class StageDrawing:
             colour = self._colour(row, canvas.theme)
             labels.draw_heading(canvas, state, row, at, pose, colour, self.truth)
             if row.style.is_strip:
-                agent.draw_strip(canvas, at, pose, colour)
+                agent.draw_strip(canvas, state, at, pose, colour)
                 continue
             labels.draw_phases(canvas, state, row, at, pose, colour)
             if state.has_machines(row):
@@ -98,7 +98,8 @@ class StageDrawing:
             arms.draw_waiting(canvas, at, pose.known, colour)
             if self.truth:
                 arms.draw_truth(canvas, state, at, pose.span)
-            agent.draw_knowledge(canvas, row, at, pose, colour)
+            agent.draw_knowledge(canvas, state, row, at, pose, colour)
+            arms.draw_away(canvas, state, at)
             agent.draw_pull(canvas, state, row, at, pose, colour)
             if state.tie_game:
                 draw_ties(canvas, row, at, pose)
