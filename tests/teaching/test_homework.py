@@ -24,6 +24,7 @@ from workbench.features.lessons.answers import GradedAnswer, LessonAnswers, Stud
 from workbench.features.lessons.homework.class_pictures import class_picture
 from workbench.features.lessons.homework.progress import all_asked
 from workbench.features.lessons.lessons import find_lesson
+from workbench.features.lessons.painting.pages import paged
 from workbench.features.lessons.running import SceneRun
 from workbench.features.lessons.scene_content import SceneContent
 from workbench.features.lessons.verdicts import verdict
@@ -91,7 +92,12 @@ def test_a_platforms_export_is_marked_by_each_students_own_run(
     printed.write(folder / "printed.pdf")
     shutil.copy(FORMATS / "release-2.1.0.pdf", folder / "old.pdf")
     hand_in(find_lesson(written(tmp_path)), "Student 4", folder / "other.pdf")
-    for name, text in {"empty.pdf": "", "comments.txt": "Late", ".DS_Store": "x"}.items():
+    for name, text in {
+        "empty.pdf": "",
+        "comments.txt": "Late",
+        "text.html": "<html><![x[ ",
+        ".DS_Store": "x",
+    }.items():
         (folder / name).write_text(text)
 
     status, printed, errors = command(monkeypatch, capsys, HOMEWORK, folder, "--out", out)
@@ -123,6 +129,7 @@ def test_a_platforms_export_is_marked_by_each_students_own_run(
         "printed.pdf": "has lost its answers",
         "z-first.pdf": 'is an earlier hand-in of "Student 3" than student 3.ZIP/work/no suffix',
         "comments.txt": "is not a hand-in",
+        "text.html": "is not a hand-in",
     }
     text = (out / "marks.csv").read_bytes().decode("utf-8-sig")
     lines = list(csv.reader(io.StringIO(text)))
@@ -197,6 +204,16 @@ def test_answers_from_before_try_again_are_shown_but_no_results(lesson, tmp_path
 def test_the_example_in_the_docs_is_fair(tmp_path):
     (path := tmp_path / "a.md").write_text(blocks(DOCS / "homework.md", "markdown")[0], "utf-8")
     assert wb.check_lesson(path, seeds=3) == []
+
+
+def test_no_text_is_lost_at_the_end_of_a_page_and_no_heading_is_left_there(qapp):
+    for lines in range(56, 68):
+        text = "<p>" + "<br>".join(["Line"] * lines) + "</p><h2>A</h2><h3>B</h3><p>C</p><p>D</p>"
+        pdf = paged(text, title="", owner="Me", page_words="{number}/{count}", attachments={})
+        *earlier, last = pages(io.BytesIO(pdf))
+        assert " ".join([*earlier, last]).count("Line") == lines
+        assert "A B C" in " ".join([*earlier, last])
+        assert last.split()[-3] == "D"
 
 
 def test_no_picture_runs_off_the_page(qapp, tmp_path):

@@ -42,7 +42,7 @@ def _fill(sheet: Any, columns: Table, styles: Mapping[str, Any]) -> None:
                 width = max(width, len(str(value)))
             elif not math.isnan(value):
                 sheet.write_number(down, across, value, styles["number"])
-        sheet.set_column(across, across, min(width + 2, _WIDEST))
+        sheet.set_column(across, across, min(1.2 * width + 2, _WIDEST))
     sheet.freeze_panes(1, 1)
     sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
 

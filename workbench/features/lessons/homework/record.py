@@ -1,5 +1,6 @@
 """The answers as data, which a hand-in carries inside it. Every later release must read them."""
 
+import contextlib
 import datetime
 import hashlib
 import html.parser
@@ -172,5 +173,6 @@ class _PageReader(html.parser.HTMLParser):
 
 def _inside_page(content: bytes) -> tuple[bytes, str]:
     reader = _PageReader()
-    reader.feed(content.decode(errors="replace"))
+    with contextlib.suppress(AssertionError):  # the parser's error for a garbled declaration
+        reader.feed(content.decode(errors="replace"))
     return "".join(reader.answers).encode(), "\n".join(reader.words)

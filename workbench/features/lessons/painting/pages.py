@@ -80,15 +80,19 @@ def _laid_out(text: str, height: int) -> QTextDocument:
     document.setPageSize(QSizeF(WIDTH, height))
     layout = document.documentLayout()
     block = document.begin()
-    while (following := block.next()).isValid():
-        style = block.blockFormat()
-        if style.headingLevel():
-            top = layout.blockBoundingRect(block).top()
-            end = layout.blockBoundingRect(following).bottom()
-            if top // height < (end - 1) // height:
+    while block.isValid():
+        first = block
+        while block.blockFormat().headingLevel() and block.next().isValid():
+            block = block.next()
+        if block != first:
+            top, end = layout.blockBoundingRect(first), layout.blockBoundingRect(block)
+            if top.top() // height < (end.bottom() - 1) // height:
+                style = first.blockFormat()
                 style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
-                QTextCursor(block).setBlockFormat(style)
-        block = following
+                QTextCursor(first).setBlockFormat(style)
+                # Qt would move only the nearest blocks, and leave the rest on the page before.
+                document.markContentsDirty(0, document.characterCount())
+        block = block.next()
     return document
 
 
