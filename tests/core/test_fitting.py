@@ -188,7 +188,7 @@ def test_the_command_writes_the_table_with_names_as_text(tmp_path, monkeypatch):
     (tmp_path / "choices.csv").write_text(CLEAN)
     words = ["fit", "choices.csv", "--subject", "id", "--agent", "softmax temperature=0.1..2"]
     done = CliRunner().invoke(app, [*words, "--agent", "random", "--out", "fits.csv"])
-    assert "The arms are left, right." in done.output
+    assert 'The arms are "left", "right".' in done.output
     lines = (tmp_path / "fits.csv").read_text(encoding="utf-8").splitlines()
     assert lines[0] == "subject,agent,temperature,choices,log_likelihood,bic,best"
     assert [line.split(",")[0] for line in lines[1:]] == ["007", "007", "'=1+1", "'=1+1"]

@@ -34,6 +34,12 @@ def test_a_constant_step_learns_at_once_on_a_late_testbed():
     assert not sheet.state.rows[0].late
 
 
+def test_arms_with_features_are_worked_by_hand_with_the_runs_vectors():
+    """A vector of length 1, with a ridge of 1, takes the estimate halfway to the first reward."""
+    sheet = worked(wb.ArmFeatures(arms=3), wb.LinUcb(), [(1, 3)])
+    assert sheet.lines[0].after[1] == pytest.approx(1.5)
+
+
 @pytest.mark.parametrize("kind", BUILT_IN)
 def test_every_agent_learns_by_hand_what_it_learns_in_a_run(kind):
     testbed = wb.TieGame()

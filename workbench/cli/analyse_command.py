@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from workbench.cli import options
 from workbench.cli.errors import plain_errors
 from workbench.cli.options import (
     asked_as_options,
@@ -54,18 +55,18 @@ def analyse(
     mean: Annotated[str | None, _text("With --trials: the mean of an amount.")] = None,
     sd: Annotated[str | None, _text("With --mean: its standard deviation.")] = None,
     variance: Annotated[str | None, _text("In place of --sd.")] = None,
-    success: Annotated[str | None, _text("The word for 1 among two words.", "WORD")] = None,
+    success: options.Success = None,
     columns: Annotated[list[str] | None, _text("A table's arms, or all.", "A,B")] = None,
     missing: Annotated[list[str] | None, _text("Values that mean no reward.", "99,-1")] = None,
-    gaps: Annotated[str | None, _text("What an empty reward means.", "zero|skip")] = None,
-    skip_rows: Annotated[list[str] | None, _text("Rows to leave out, or none.", "2,7")] = None,
-    sheet: Annotated[str | None, _text("A workbook's sheet.", "NAME")] = None,
-    hidden_rows: Annotated[str | None, _text("A workbook's hidden rows.", "skip|keep")] = None,
-    encoding: Annotated[str | None, _text("Such as windows-1250.", "NAME")] = None,
-    separator: Annotated[str | None, _text("Between a row's fields.", "MARK")] = None,
-    decimal: Annotated[str | None, _text("The decimal mark.", "MARK")] = None,
-    header: Annotated[str | None, _text("Whether a row names the columns.", "true|false")] = None,
-    transpose: Annotated[str | None, _text("Swap rows and columns.", "true|false")] = None,
+    gaps: options.Gaps = None,
+    skip_rows: options.SkipRows = None,
+    sheet: options.Sheet = None,
+    hidden_rows: options.HiddenRows = None,
+    encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    decimal: options.DecimalMark = None,
+    header: options.Header = None,
+    transpose: options.Transpose = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an earlier analysis.")] = False,
 ) -> None:
     """Say who won a finished test and how surely, and write its report."""

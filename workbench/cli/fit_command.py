@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from workbench.cli import options
 from workbench.cli.errors import plain_errors
 from workbench.cli.options import asked_as_options, flag, listed, row_numbers
 from workbench.cli.options import text_option as _text
@@ -32,16 +33,16 @@ def fit(
     force: Annotated[bool, typer.Option("--force", help="Replace that file.")] = False,
     plugin: Annotated[list[Path] | None, _text("Load your own agents.", "FILE.py")] = None,
     missing: Annotated[list[str] | None, _text("Values for a missed trial.", "-1,miss")] = None,
-    gaps: Annotated[str | None, _text("What an empty reward means.", "zero|skip")] = None,
-    success: Annotated[str | None, _text("The word for 1 among two words.", "WORD")] = None,
-    skip_rows: Annotated[list[str] | None, _text("Rows to leave out, or none.", "2,7")] = None,
-    sheet: Annotated[str | None, _text("A workbook's sheet.", "NAME")] = None,
-    hidden_rows: Annotated[str | None, _text("A workbook's hidden rows.", "skip|keep")] = None,
-    encoding: Annotated[str | None, _text("Such as windows-1250.", "NAME")] = None,
-    separator: Annotated[str | None, _text("Between a row's fields.", "MARK")] = None,
-    decimal: Annotated[str | None, _text("The decimal mark.", "MARK")] = None,
-    header: Annotated[str | None, _text("Whether a row names the columns.", "true|false")] = None,
-    transpose: Annotated[str | None, _text("Swap rows and columns.", "true|false")] = None,
+    gaps: options.Gaps = None,
+    success: options.Success = None,
+    skip_rows: options.SkipRows = None,
+    sheet: options.Sheet = None,
+    hidden_rows: options.HiddenRows = None,
+    encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    decimal: options.DecimalMark = None,
+    header: options.Header = None,
+    transpose: options.Transpose = None,
 ) -> None:
     """Say which agent, with which parameters, best explains recorded choices."""
     with plain_errors():
@@ -105,7 +106,6 @@ def _run(file: Path, keys: dict[str, Any], out: Path | None, force: bool) -> Non
     from workbench.base.data_table import save_csv
     from workbench.base.declare import InputError
     from workbench.base.text_table import TextTable
-    from workbench.data.tables.table import listed as some_of
     from workbench.features.fitting import fits
 
     if out and out.suffix.lower() != ".csv":
@@ -118,7 +118,6 @@ def _run(file: Path, keys: dict[str, Any], out: Path | None, force: bool) -> Non
         found = fits.fit(file, **keys)
     if out:
         save_csv(out, [found.table])
-    print(f"The arms are {some_of(list(found.arms))}.")
     is_short = len(found.table["bic"]) <= _MOST_PRINTED
     if is_short:
         marks = ["yes" if is_best else "" for is_best in found.table["best"]]

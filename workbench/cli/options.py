@@ -4,7 +4,7 @@ import contextlib
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -17,6 +17,19 @@ _FLAG_WORDS = {"true": True, "false": False}
 def text_option(help: str, metavar: str = "COLUMN") -> Any:
     """Declare an option that takes a value. `metavar` stands for the value in `--help`."""
     return typer.Option(help=help, metavar=metavar)
+
+
+# How a data file is read.
+Gaps = Annotated[str | None, text_option("What an empty reward means.", "zero|skip")]
+Success = Annotated[str | None, text_option("The word for 1 among two words.", "WORD")]
+SkipRows = Annotated[list[str] | None, text_option("Rows to leave out, or none.", "2,7")]
+Sheet = Annotated[str | None, text_option("A workbook's sheet.", "NAME")]
+HiddenRows = Annotated[str | None, text_option("A workbook's hidden rows.", "skip|keep")]
+Encoding = Annotated[str | None, text_option("Such as windows-1250.", "NAME")]
+Separator = Annotated[str | None, text_option("Between a row's fields.", "MARK")]
+DecimalMark = Annotated[str | None, text_option("The decimal mark.", "MARK")]
+Header = Annotated[str | None, text_option("Whether a row names the columns.", "true|false")]
+Transpose = Annotated[str | None, text_option("Swap rows and columns.", "true|false")]
 
 
 def option_name(key: str | int) -> str:

@@ -18,6 +18,6 @@ From an experiment to its results:
 
 An agent with no testbed, whose rewards come from outside:
     outside, solo: its lineup, and one run that is taken forward a call at a time.
-    learner, observations, redrawing: the object that users get, its input and its chances.
+    learner*, observations, redrawing: the object that users get, its input and its chances.
     likelihood: how likely an agent was to make recorded choices.
 """

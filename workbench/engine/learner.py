@@ -3,7 +3,6 @@
 import secrets
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,26 +10,23 @@ from numpy.typing import ArrayLike
 
 from workbench.agents import AGENTS, Agent
 from workbench.agents.learning import new_learner
-from workbench.agents.python import Hosted, described
-from workbench.agents.yardsticks import Majority
+from workbench.agents.python import described
 from workbench.base.declare import LARGEST, InputError, refuse, value_of
 from workbench.base.declare.errors import dotted
 from workbench.base.declare.keywords import checks_keys
-from workbench.data.observed import MOST_ARMS
 from workbench.engine.contract import CHOOSE, LEARN
-from workbench.engine.observations import MOST_SEGMENTS, checked_arm, observation, problem_for
-from workbench.engine.outside import check_plays_outside, outside_part, outside_problem
+from workbench.engine.learner_problem import problem_told
+from workbench.engine.observations import checked_arm, observation, problem_for
+from workbench.engine.outside import check_plays_outside
 from workbench.engine.redrawing import redrawn_chances
 from workbench.engine.solo import FAILED, Observation, SoloRun, SoloState
 from workbench.experiment import Experiment
-from workbench.experiment.description import MOST_STEPS
 from workbench.kernels.layout import Floats
 from workbench.testbeds import Problem
 from workbench.version import __version__
 
 MARGIN = 0.005  # of chances that no formula gives
 _MOST_WAITING = 100_000  # choices of one arm that are remembered until their rewards come
-_SHORT_HORIZON = 100  # every agent can play so many steps
 _ARM_TYPES = frozenset({int, np.int64})
 _REWARD_TYPES = frozenset({float, int, bool, np.float64, np.int64})
 _NOTHING = Observation()
@@ -69,24 +65,15 @@ class Learner:
         self.agent = agent = AGENTS.parse(described(agent))
         if swept := agent.sweeps():
             raise InputError(f"{dotted(next(iter(swept)))}: a learner needs one value, not a sweep")
-        arms = _whole("arms", arms, 1, MOST_ARMS)
         seed = secrets.randbits(63) if seed is None else seed
-        self._seed = _whole("seed", seed, 0, 2**63 - 1)
-        problem = outside_problem(arms, _SHORT_HORIZON, bounds, noise_sd)
-        if segments is not None:
-            count = _whole("segments", segments, 1, MOST_SEGMENTS)
-            problem = replace(problem, features=count, segments=count, is_one_hot=True)
-        if isinstance(agent, Majority) and arms == 2:
-            problem = replace(problem, kind="tie-game")
-        horizon, self._last_step = _horizon(agent, _with_some_context(agent, problem), steps)
-        self._told = replace(problem, horizon=horizon)
+        self._seed: int = Experiment.params()["seed"].checked("seed", seed)
+        self._told, self._last_step = problem_told(agent, arms, bounds, noise_sd, steps, segments)
         self._seen = _NOTHING  # at the latest step
         # The note and the offers of each choice that waits for its reward, by its arm.
         self._waiting: dict[int, deque[tuple[float, Floats | None]]] = defaultdict(_new_queue)
         self._begin(None)
-        if not (
-            agent.needs_context() or agent.reads_arm_features() or agent.has_copies() or segments
-        ):
+        may_see_more = agent.needs_context() or agent.reads_arm_features() or agent.has_copies()
+        if not (may_see_more or segments):
             self._begin(self._new_run(self._told, _NOTHING, None))
 
     def _begin(self, run: SoloRun | None) -> None:
@@ -281,36 +268,3 @@ new_learner.register(Agent, Learner)
 
 def _new_queue() -> deque[tuple[float, Floats | None]]:
     return deque(maxlen=_MOST_WAITING)
-
-
-def _whole(key: str, value: Any, low: int, high: int) -> int:
-    number: int = value_of(whole=True, low=low, high=high).checked(key, value)
-    return number
-
-
-def _with_some_context(agent: Agent, problem: Problem) -> Problem:
-    """Return a problem on which an agent can be checked before its first context is known."""
-    if isinstance(agent, Hosted) and agent.reads_arm_features():
-        problem = replace(problem, arm_features=2)
-    if problem.segments or not (agent.needs_context() or agent.has_copies()):
-        return problem
-    return replace(problem, features=2, segments=2 if agent.has_copies() else 0)
-
-
-def _horizon(agent: Agent, problem: Problem, steps: int | None) -> tuple[int, int]:
-    """Return the horizon that the agent is told, and the last step for which it then has room."""
-    if steps is None and isinstance(agent, Hosted):  # its `start` is always told one
-        steps = Experiment.default("steps")
-    if steps is not None:
-        told = replace(problem, horizon=_whole("steps", steps, 1, MOST_STEPS))
-        check_plays_outside(agent, told)
-        grows = agent.shapes(told) != agent.shapes(replace(problem, horizon=MOST_STEPS))
-        return told.horizon, told.horizon if grows else MOST_STEPS
-    check_plays_outside(agent, problem)
-    try:
-        longer = (replace(problem, horizon=one) for one in (MOST_STEPS // 2, MOST_STEPS))
-        if len({outside_part(agent, one).key for one in longer}) == 1:
-            return MOST_STEPS, MOST_STEPS
-    except InputError:
-        pass
-    raise refuse("steps", f"{agent.kind} needs to know how many steps there will be")

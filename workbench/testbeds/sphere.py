@@ -22,6 +22,7 @@ from workbench.kernels.lanes import (
     second_twin,
     sqrt,
     twin_bits,
+    where,
 )
 from workbench.kernels.layout import Shapes
 from workbench.kernels.maths import TINY
@@ -74,7 +75,8 @@ def _draw_normals_alone(s: State, luck: Bits) -> None:
 def _normals(s: State, j: int, is_alone: bool) -> Four:
     """Return feature j of the four arms."""
     if is_alone:
-        sines, cosines = lanes(doubles_of(s.sines)[j]), lanes(doubles_of(s.cosines)[j])
+        sines = where(s.live > 0.0, doubles_of(s.sines)[j], 0.0)
+        cosines = where(s.live > 0.0, doubles_of(s.cosines)[j], 0.0)
     else:
         sines, cosines = s.sines[j], s.cosines[j]
     one, other = as_twins(as_bits(sines)), as_twins(as_bits(cosines))

@@ -10,7 +10,7 @@ from workbench.agents import AGENTS, Agent
 from workbench.agents.python import PythonAgent, described
 from workbench.base.data_table import Table, table
 from workbench.base.declare import KeyPath, Sweep, refuse
-from workbench.base.declare.errors import inside
+from workbench.base.declare.errors import inside, quoted
 from workbench.base.numerals import formatted, numeral
 from workbench.base.text_table import TextTable
 from workbench.data.tables.table import listed
@@ -63,7 +63,8 @@ class Fits:
 
     def __init__(self, recorded: Recorded, plays: Plays, found: Sequence[Fitted]) -> None:
         self.arms = recorded.arms
-        self.notes = [*recorded.notes, *(note for one in found for note in _cautions(one))]
+        named = f"The arms are {listed([quoted(arm) for arm in self.arms])}."
+        self.notes = [named, *recorded.notes, *(note for one in found for note in _cautions(one))]
         self._names = [one.model.name for one in found]
         self._bic = np.column_stack([one.bic for one in found])  # [subject, agent]
         self._best = np.isfinite(self._bic) & (

@@ -13,7 +13,7 @@ from workbench.agents.confidence_bounds import Ucb
 from workbench.agents.policies import ProbabilityMatching, WinStayLoseShift
 from workbench.agents.sampling import Thompson
 from workbench.agents.yardsticks import Random
-from workbench.base.declare import Fault, InputError, KeyPath, Param, Sweep
+from workbench.base.declare import LARGEST, Fault, InputError, KeyPath, Param, Sweep
 from workbench.kernels.layout import Floats
 from workbench.testbeds.problem import Interval
 
@@ -96,7 +96,7 @@ def usual_agents(usual_rewards: Interval, is_bounded: bool) -> list[tuple[Agent,
 
     Those that rule some choices out need a lapse. The others have a random element of their own.
     """
-    span = usual_rewards[1] - usual_rewards[0] or 1.0
+    span = min(usual_rewards[1] - usual_rewards[0] or 1.0, LARGEST / 10)
     scale: dict[str, Any] = {} if is_bounded else {"range": usual_rewards}
     return [
         (EpsilonGreedy(name="ε-greedy", epsilon=_sweep(0, 1)), NO_LAPSE),

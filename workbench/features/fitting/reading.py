@@ -1,6 +1,7 @@
 """Reads recorded choices from a file or a table, and asks where it leaves a doubt."""
 
 import os
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -98,10 +99,11 @@ def _rewards(table: Table, at: int, success: str | None) -> Floats:
 
 def _gist(label: str) -> str | float:
     """Return what a label has in common with other spellings of it, such as 1.0 with 1."""
+    plain = unicodedata.normalize("NFKC", label)
     try:
-        return float(label.replace(",", "."))
+        return float(plain.replace(",", "."))
     except ValueError:
-        return folded(label)
+        return folded(plain).rstrip(".")
 
 
 def _is_empty(labels: Labels, codes: tuple[str, ...] = ()) -> Flags:
