@@ -77,6 +77,9 @@ def pages(window):
     window.open_lesson("hoeffding")
     until(lambda: learn.view and learn.view.visuals)
     yield "a lesson", window
+    window.open_lesson("reinforcement")
+    until(lambda: learn.view.scene.title == "Outline" and learn.view.visuals)
+    yield "a lecture", window
     command(window, "watch", "game")
     window.stage.game.pull(0)
     yield "a game", window

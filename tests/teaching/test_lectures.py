@@ -1,5 +1,7 @@
 """The lectures' own scenes, their diagrams, and how text is broken into pages."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,7 @@ from workbench.base.declare import InputError
 from workbench.features.lessons.checking import faults_of
 from workbench.features.lessons.lessons import find_lesson, lectures
 from workbench.features.lessons.paging import DENSE, blocks_of, break_costs, paged
+from workbench.features.lessons.painting.rich_text import Typography
 from workbench.features.lessons.running import SceneRun
 from workbench.features.lessons.scene_content import SceneContent, stage_picture
 from workbench.features.stage.diagrams.algorithm import activities
@@ -85,3 +88,9 @@ def test_a_page_breaks_between_thoughts_and_a_list_keeps_its_numbers(tmp_path):
 
 def test_a_long_limit_is_not_cut_off_at_the_left(qapp):
     assert typeset(r"\lim_{N_t(a) \to \infty} Q", 30).outline.boundingRect().left() > -1e-9
+
+
+def test_no_line_can_start_with_the_comma_after_a_formula(qapp, tmp_path):
+    (passage,) = find_lesson(written(tmp_path, "", "Take $c = 1$, and $x$ too.")).scenes[0].opening
+    text = re.sub("<.*?>", "", Typography(LIGHT, 24, 400, 1).html(passage, {}))
+    assert text == "Take  and  too."

@@ -77,7 +77,7 @@ SLIDER = "sliders.a = { start = 1, range = [0, 2] }"
 def test_a_fault_is_named_with_its_line(tmp_path, settings, text, line, reason):
     path = written(tmp_path, settings, text)
     with pytest.raises(InputError, match=f"line {line}: .*{re.escape(reason)}"):
-        check_maths(find_lesson(path).scenes[0], shown(path)[0])
+        check_maths(find_lesson(path).scenes[0], shown(path)[0].numbers)
 
 
 @pytest.mark.parametrize(

@@ -150,3 +150,14 @@ def test_the_command_lists_lessons_and_refuses_unknown_ones(monkeypatch, capsys)
     status, output = command(monkeypatch, capsys, "tompson")
     assert status == 2
     assert 'did you mean "thompson"' in output
+
+
+def test_the_command_lists_the_lectures_and_presents_one(monkeypatch, capsys):
+    assert "reinforcement" in command(monkeypatch, capsys)[1]
+    assert "--present needs the name" in command(monkeypatch, capsys, "--present")[1]
+    asked = []
+    monkeypatch.setattr(
+        "workbench.gui.app.launch", lambda path, *_, present: asked.append((path, present)) or 0
+    )
+    assert command(monkeypatch, capsys, "exploration", "--present")[0] == 0
+    assert asked == [(str(find_lesson("exploration").path), True)]

@@ -3,18 +3,21 @@
 import base64
 import functools
 import html
+import itertools
 import math
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QImage, QPainter
 
 from workbench.base.spoken_maths import spoken
-from workbench.features.lessons.prose import Numbers, Passage
+from workbench.features.lessons.prose import LatexFormula, Numbers, Passage
 from workbench.figures.painting.typeset import typeset
 from workbench.figures.theme import Theme
 
 _INLINE, _DISPLAY = 1.14, 1.26  # the maths font looks smaller than text of the same size
+_PUNCTUATION = re.compile(r"[.,;:?!]+")
 _LIST_INDENT = 40  # pixels that Qt adds to a list's margin, whatever the size of its text
 
 
@@ -29,7 +32,7 @@ class Typography:
 
     def html(self, passage: Passage, numbers: Numbers) -> str:
         """Return a passage as HTML, with each formula as a picture."""
-        body = passage.html(numbers, functools.partial(_formula, self))
+        body = _punctuated(passage).html(numbers, functools.partial(_formula, self))
         body = body.replace("<th>", '<th align="left">')
         padding = round(0.3 * self.pixels)
         table = f'<table width="100%" cellspacing="0" cellpadding="{padding}">'
@@ -55,6 +58,17 @@ class Typography:
         .muted {{ color: {theme.muted}; }}
         .missing {{ color: {theme.danger}; }}
         </style>"""
+
+
+def _punctuated(passage: Passage) -> Passage:
+    """Move punctuation into the formula before it, since Qt may break a line after any picture."""
+    pieces = list(passage.pieces)
+    for at, (formula, text) in enumerate(itertools.pairwise(passage.pieces)):
+        marks = _PUNCTUATION.match(text) if isinstance(text, str) else None
+        if marks and isinstance(formula, LatexFormula):
+            pieces[at] = replace(formula, pieces=(*formula.pieces, rf"\text{{{marks[0]}}}"))
+            pieces[at + 1] = marks.string[marks.end() :]
+    return Passage(tuple(pieces))
 
 
 def embedded(picture: bytes, width: int, height: int, description: str, style: str = "") -> str:
@@ -93,5 +107,4 @@ def _formula(typography: Typography, latex: str, display: bool) -> str:
     tag = embedded(
         bytes(buffer.data().data()), width, height, spoken(latex), "vertical-align: middle"
     )
-    # The word joiner keeps a full stop on the formula's line.
-    return f'<p class="apart" align="center">{tag}</p>' if display else f"{tag}&#x2060;"
+    return f'<p class="apart" align="center">{tag}</p>' if display else tag
