@@ -46,6 +46,7 @@ SLOW = {
     "large-logs": "logs.largest",
     "likeness": "learning.verdicts",
     "large": "processes.large",
+    "homework": "homework.main",
 }
 
 

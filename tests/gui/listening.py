@@ -13,10 +13,12 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.features.lessons.widgets.parts import PassageLabel, SliderRow
+from workbench.features.lessons.widgets.presenting.hands import VotedCard
 from workbench.features.lessons.widgets.scene_plot import PictureView
 from workbench.figures.painting.view import PlotView
 
 CONTROLS = QAbstractButton | QAbstractSlider | QLineEdit | QPlainTextEdit
+ONLY_SHOWN = QScrollBar | VotedCard  # the arrow keys scroll, and hands are typed beside a card
 # The stand-in for a picture, LaTeX, HTML, or a live number that was not filled in.
 UNSPEAKABLE = re.compile(r"\ufffc|\\[A-Za-z]|</?[a-z]+[ >]|\{\{|[_^]\{")
 
@@ -46,12 +48,10 @@ def listen_to(page):
         name, description, value = (
             node.text(getattr(QAccessible.Text, kind)) for kind in ("Name", "Description", "Value")
         )
-        if widget and description == widget.toolTip():  # Qt falls back on that
-            description = ""
         names.append(name)
         where = page.scene.title, widget, name
         assert not UNSPEAKABLE.search(f"{name} {description}"), where
-        if isinstance(widget, CONTROLS) and not isinstance(widget, QScrollBar):
+        if isinstance(widget, CONTROLS) and not isinstance(widget, ONLY_SHOWN):
             assert widget in stops or not widget.isEnabled(), where
             assert name, where
         if isinstance(widget, PassageLabel | PlotView | PictureView):

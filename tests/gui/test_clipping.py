@@ -21,6 +21,7 @@ from tests.gui.driving import (
     until,
 )
 from tests.gui.importing import drop
+from tests.teaching.classes import HOMEWORK
 from workbench.agents import AGENTS
 from workbench.base.folders import RESOURCES
 from workbench.features.importing.widgets.dialog import DataDialog
@@ -77,6 +78,15 @@ def pages(window):
     window.open_lesson("hoeffding")
     until(lambda: learn.view and learn.view.visuals)
     yield "a lesson", window
+    window.open_lesson(HOMEWORK)
+    until(lambda: learn.view.scene.graded and learn.view.visuals)
+    learn.view.aside.click()
+    learn.view.visuals.finish()
+    yield "a lesson's questions", window
+    learn.files.hand_in(learn.answers)
+    last_look = dialog(window, QDialog)
+    yield "handing in", last_look
+    last_look.reject()
     window.open_lesson("reinforcement")
     until(lambda: learn.view.scene.title == "Outline" and learn.view.visuals)
     yield "a lecture", window

@@ -1,7 +1,5 @@
 """Homework in the window: answering with the keyboard alone, handing in, and marking."""
 
-from pathlib import Path
-
 import openpyxl
 import pytest
 from PySide6.QtCore import Qt
@@ -10,11 +8,11 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from tests.gui.driving import click, dialog, enter, pump, settle, until
 from tests.gui.test_lessons import opened, ready
+from tests.teaching.classes import HOMEWORK
 from workbench.features.lessons.widgets import scene_plot
 from workbench.features.lessons.widgets.hand_in_dialog import HandInDialog
 from workbench.widgets import prompts
 
-HOMEWORK = Path(__file__).parents[1] / "formats" / "hand-ins" / "1" / "homework.md"
 Key = Qt.Key
 
 

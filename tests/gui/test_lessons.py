@@ -165,7 +165,7 @@ def test_every_scene_asks_first_and_shows_the_numbers_of_its_run(window):
             click(view.primary)
     for card in learn.contents.cards[: len(lessons())]:
         scenes = len(card.lesson.scenes)
-        assert card.accessibleDescription().startswith(f"{scenes} of {scenes} scenes done")
+        assert card.accessibleDescription().startswith(f"{scenes} of {scenes} scenes run")
 
 
 def test_a_slider_changes_the_reveal_and_next_asks_nothing(window, monkeypatch):

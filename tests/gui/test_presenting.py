@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 from tests.gui.driving import click, count_colour, enter, present, pump, until
+from tests.gui.listening import listen_to
 from tests.teaching.writing import written
 from workbench.base import folders
 from workbench.features.lessons.experiment_template import ExperimentTemplate
@@ -58,6 +59,7 @@ def test_page_down_alone_shows_every_word_of_the_lectures(window, monkeypatch):
             if place == (place := (show.at, slide.step, slide.is_playing)):
                 break
             assert not slide.has_failed, slide.note.text()
+            listen_to(slide)
             for words in on_screen(slide):
                 box = QRect(words.mapTo(slide.text, QPoint()), words.size())
                 assert slide.text.rect().contains(box), slide.scene.title

@@ -1,10 +1,14 @@
 """Made-up students who hand in their homework, for tests and benchmarks."""
 
+from pathlib import Path
+
 import numpy as np
 
 from workbench.features.lessons.answers import GradedAnswer, LessonAnswers, StudentAnswer
 from workbench.features.lessons.painting.hand_in import save_hand_in
 from workbench.features.lessons.questions import Goal
+
+HOMEWORK = Path(__file__).parents[1] / "formats" / "hand-ins" / "1" / "homework.md"
 
 
 def hand_in(lesson, student, path, number="", graded=None, **by_scene):

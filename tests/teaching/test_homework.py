@@ -5,7 +5,6 @@ import io
 import shutil
 import sys
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -16,7 +15,7 @@ from PySide6.QtGui import QImage
 import workbench as wb
 from tests.docs.pages import DOCS, blocks
 from tests.gui.driving import pixels
-from tests.teaching.classes import hand_in, sketch_of
+from tests.teaching.classes import HOMEWORK, hand_in, sketch_of
 from tests.teaching.writing import written
 from workbench import cli
 from workbench.base.declare import InputError
@@ -25,13 +24,13 @@ from workbench.features.lessons.homework.class_pictures import class_picture
 from workbench.features.lessons.homework.progress import all_asked
 from workbench.features.lessons.lessons import find_lesson
 from workbench.features.lessons.painting.pages import paged
+from workbench.features.lessons.painting.rich_text import Typography
 from workbench.features.lessons.running import SceneRun
 from workbench.features.lessons.scene_content import SceneContent
 from workbench.features.lessons.verdicts import verdict
 from workbench.figures.theme import LIGHT
 
-FORMATS = Path(__file__).parents[1] / "formats" / "hand-ins"
-HOMEWORK = FORMATS / "1" / "homework.md"
+FORMATS = HOMEWORK.parents[1]
 YES = r"Yes, $\Delta / 2$ a step"
 VALLEY = sketch_of(lambda x: (x - 4) ** 2, 0, 10)
 
@@ -207,13 +206,14 @@ def test_the_example_in_the_docs_is_fair(tmp_path):
 
 
 def test_no_text_is_lost_at_the_end_of_a_page_and_no_heading_is_left_there(qapp):
-    for lines in range(56, 68):
-        text = "<p>" + "<br>".join(["Line"] * lines) + "</p><h2>A</h2><h3>B</h3><p>C</p><p>D</p>"
-        pdf = paged(text, title="", owner="Me", page_words="{number}/{count}", attachments={})
-        *earlier, last = pages(io.BytesIO(pdf))
-        assert " ".join([*earlier, last]).count("Line") == lines
-        assert "A B C" in " ".join([*earlier, last])
-        assert last.split()[-3] == "D"
+    style = Typography(LIGHT, 12, 660, 1).style
+    for lines in range(49, 55):  # a page holds about 53
+        lead = "<br>".join(["w" * 60] * lines)
+        text = style + f"<p>{lead}</p><h2>A</h2><h3>B</h3>{'<p>C</p>' * 8}" * 2
+        pdf = paged(text, title="", owner="", page_words="Foot", attachments={})
+        words = " ".join(pages(io.BytesIO(pdf)))
+        assert words.count("A B C") == 2
+        assert words.split().count("C") >= 16
 
 
 def test_no_picture_runs_off_the_page(qapp, tmp_path):

@@ -34,6 +34,12 @@ def tip(text: str) -> str:
     return f"<p>{html.escape(text)}</p>".replace("\n", "<br>") if text else ""
 
 
+def explain(widget: QWidget, help: str) -> None:
+    """Give a widget a tooltip, and the same words for screen readers, which would get its HTML."""
+    widget.setToolTip(tip(help))
+    widget.setAccessibleDescription(help)
+
+
 def sentence(text: str) -> str:
     """Return a message with a capital and a full stop. A name or a path keeps its case."""
     first = text.split(" ")[0]
@@ -77,7 +83,7 @@ def button(text: str, pressed: Callable[[], Any], help: str = "") -> QPushButton
     made = QPushButton(text)
     made.setAutoDefault(False)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a click, the space bar still means Run
-    made.setToolTip(tip(help))
+    explain(made, help)
     made.clicked.connect(lambda: pressed())
     return made
 
@@ -97,7 +103,7 @@ def menu_button(text: str, help: str, actions: Sequence[QAction]) -> QToolButton
     """Return a button that opens a menu of these actions."""
     made = QToolButton()
     made.setText(text)
-    made.setToolTip(tip(help))
+    explain(made, help)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     made.setMenu(QMenu(made))
@@ -222,7 +228,7 @@ class Dropdown(QComboBox):
     def __init__(self, name: str, help: str = "") -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.setToolTip(tip(help or name))
+        explain(self, help or name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(9)

@@ -153,6 +153,9 @@ def _without_results(figure: Figure, given: Sequence[str]) -> Figure:
 
     A y axis that would fit itself to the hidden curves gets no ticks, since they would be a hint.
     """
+    if figure.panels:  # one panel's axes stand for all
+        first = figure.panels[0]
+        figure = replace(first, title=figure.title, y=Axis(first.y.label))
     marks = [mark for mark in figure.marks if mark.name in given]
     y = figure.y
     if y.span is None and not any(len(mark.reach(None)[1]) for mark in marks):

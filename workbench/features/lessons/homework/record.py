@@ -53,7 +53,7 @@ class SceneRecord:
 
 @dataclass(frozen=True)
 class HandIn:
-    """What a student handed in. It holds no points and no seed, since marking works those out."""
+    """What a student handed in. Marking works out the seed and the points for itself."""
 
     lesson: str  # the title
     student: str

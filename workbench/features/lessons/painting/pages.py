@@ -90,7 +90,7 @@ def _laid_out(text: str, height: int) -> QTextDocument:
                 style = first.blockFormat()
                 style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
                 QTextCursor(first).setBlockFormat(style)
-                # Qt would move only the nearest blocks, and leave the rest on the page before.
+                # Without a whole new layout, Qt leaves out the end of a long document.
                 document.markContentsDirty(0, document.characterCount())
         block = block.next()
     return document

@@ -68,7 +68,7 @@ class LessonCard(QAbstractButton):
         unit, done = typography.pixels, LessonAnswers(lesson, student).done
         self.setAccessibleName(lesson.title)
         scenes = counted(len(done), "scene")
-        self.setAccessibleDescription(f"{sum(done)} of {scenes} done. {lesson.summary}")
+        self.setAccessibleDescription(f"{sum(done)} of {scenes} run. {lesson.summary}")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)

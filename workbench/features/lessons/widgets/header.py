@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QSizePolicy, QWidget
 from workbench.features.lessons.answers import LONGEST_NAME
 from workbench.features.lessons.lesson import Lesson
 from workbench.widgets.look import letters
-from workbench.widgets.widgets import button, label, row, tip
+from workbench.widgets.widgets import button, explain, label, row
 
 _MOST_STEPS = 7  # buttons for scenes; a longer lesson shows those around the current one
 
@@ -44,7 +44,7 @@ class LessonHeader(QWidget):
         self.student.setMaxLength(LONGEST_NAME)
         self.student.setFixedWidth(letters(28))
         self.student.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.student.setToolTip(tip("Your name sets your seed, so your numbers are your own."))
+        explain(self.student, "Your name sets your seed, so your numbers are your own.")
         self.hand_in = button(
             "Hand in…", self.handed_in.emit, "Save your answers and figures as one file."
         )
@@ -86,7 +86,7 @@ class LessonHeader(QWidget):
             step.setVisible(at < len(done))
             if lesson and at < len(done):
                 step.setText(str(at + 1))
-                step.setToolTip(tip(lesson.scenes[at].title))
+                explain(step, lesson.scenes[at].title)
                 step.setAccessibleName(f"Scene {at + 1}: {lesson.scenes[at].title}")
                 state = "done" if done[at] else ""
                 step.setProperty("state", "current" if at == current else state)

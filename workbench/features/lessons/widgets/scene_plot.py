@@ -171,11 +171,11 @@ class ScenePlot(QWidget):
     def await_run(self, hint: str, sketch: Sketch | None) -> None:
         """Show a hint until the run. If `sketch` is not None, the student can draw on the plot."""
         self.overlay.hint = hint
+        self.overlay.setAccessibleName(hint)
         self.overlay.sketch = sketch
         if sketch is not None:
             self.overlay.setCursor(Qt.CursorShape.CrossCursor)
             self.overlay.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            self.overlay.setAccessibleName(hint)
             self.overlay.setAccessibleDescription(_KEYS_HELP)
         self.overlay.show()
 
