@@ -12,8 +12,12 @@ from tests.gui.clipping import clipped
 from tests.gui.driving import click, enter, pump, run_to_end, settle
 from workbench.base import folders
 from workbench.features.plots.finished import figures_for
+from workbench.figures.canvas import Size
+from workbench.figures.drawing.panels import SmallMultiples
+from workbench.figures.figure import Figure
 from workbench.figures.marks import Guides, Line
-from workbench.figures.painting.canvas import QtCanvas
+from workbench.figures.painting.canvas import QT_RULER, QtCanvas
+from workbench.figures.scale import Axis
 from workbench.figures.theme import LIGHT
 from workbench.gui.shell.layouts import across, down, side_by_side, tabs
 
@@ -54,6 +58,11 @@ def test_an_invitation_gives_way_to_four_large_plots(window, monkeypatch):
         "greedy",
         "ε-greedy, ε = 0.1",
     ]
+
+    window.resize(1024, 768)
+    pump()
+    assert window.width() == 1024
+    window.resize(1366, 768)
 
     more = [{"kind": "epsilon-greedy", "epsilon": 0.01}, {"kind": "ucb", "c": 1}]
     more.append({"kind": "greedy", "initial": 5})
@@ -133,6 +142,14 @@ def test_five_step_sizes_are_watched_together_after_one_click(window):
     assert len(curves(view.figure)) == 3
     window.commands["compare"].trigger()
     assert window.docks.views["study"].isVisible()
+
+
+@pytest.mark.parametrize("size", [(240, 190), (860, 330)])
+def test_panels_that_would_overlap_are_left_for_a_larger_pane(qapp, size):
+    panel = Figure("sd = 1", Axis("Regret"), Axis("Agent"))
+    layout = SmallMultiples(Figure(panels=[panel] * 12), Size(*size), QT_RULER)
+    assert len(layout.charts) == (4 if size[0] < 300 else 12)
+    assert all(chart.y.start - chart.y.end >= 25 for _, chart in layout.charts)
 
 
 @pytest.mark.parametrize(("stage_share", "is_kept"), [(68, False), (50, True)])

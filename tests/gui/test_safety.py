@@ -131,10 +131,11 @@ def test_edits_to_a_users_own_testbed_come_back_and_its_code_waits(
     settle(window)
     assert window.testbed.kind.currentText() == "mine-before-a-crash"
     assert "unknown testbed" in window.banner.text.text()
+    assert "--plugin" not in window.banner.text.text()
     for _ in range(2):
         window.commands["present"].trigger()
     assert not code.with_suffix(".ran").exists()
-    window.commands["reload"].trigger()
+    window.banner.remedy.click()
     until(lambda: window.document.value)
     assert window.document.value.testbed.gap == 3.5
     assert window.testbed.form.fields["gap"].entry.text() == "3.5"

@@ -35,7 +35,7 @@ def rows_with_shapes(marks: Sequence[Mark]) -> dict[Line, list[int]]:
     turns = _SHAPES_ALONG * len(lines)
     return {
         line: [len(line.x) * (turn + 1) // (turns + 2) for turn in range(at, turns, len(lines))]
-        for at, line in enumerate(lines)
+        for at, line in enumerate(sorted(lines, key=lambda line: line.shape or 0))
         if len(line.x)
     }
 

@@ -57,7 +57,9 @@ def _course(mark: Mark, figure: Figure) -> str:
         return ""
     if isinstance(mark, Area):
         return f"peaks at {_place(figure.x, x[y.argmax()])}"
-    if figure.y.names:  # each row is one thing, and its value lies along x
+    if (
+        figure.y.names is not None and len(y) == 1
+    ):  # each row is one thing, and its value lies along x
         return f"is at {_place(figure.x, x[0])}"
     if y.min() == y.max():
         return f"is {figure.y.text(y[0])}"

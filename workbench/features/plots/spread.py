@@ -54,7 +54,7 @@ def final_regret(subject: Subject) -> Figure:
             Bars(colour=colour, x=level, low=row[1:2], high=row[3:4], widest=4, lying=True),
             Points(
                 name=labels[at],
-                keyed=False,
+                keyed=subject.is_part,
                 colour=colour,
                 x=row[2:3],
                 y=level,
@@ -65,11 +65,13 @@ def final_regret(subject: Subject) -> Figure:
     phrases = [Phrase("{}", [labels])]
     for share, column in zip(QUANTILES, quantiles.T, strict=True):
         phrases.append(Phrase("{} of runs are below {}", (f"{share:.0%}", column)))
+    # Panels share one legend, since they have no room to name each row.
+    names = {} if subject.is_part else dict(zip(levels + 0.2, labels, strict=True))
     when = "At the furthest step," if subject.cursor else "At step"
     return Figure(
         subject.titled(f"{score.heading} of each run"),
         Axis(score.heading, span),
-        Axis(span=(0, len(shown)), names=dict(zip(levels + 0.2, labels, strict=True)), grid=False),
+        Axis(span=(0, len(shown)), names=names, grid=False),
         marks,
         f"{when} {step:,}. Median, middle 50% and 90% of runs.",
         subject.size_note,

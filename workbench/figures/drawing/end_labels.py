@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 from workbench.figures.canvas import Pen, Size
 from workbench.figures.drawing.axes import Axes
-from workbench.figures.labelling import Curve, end_of, named_curves, spread_out
+from workbench.figures.drawing.marks import draw_shape
+from workbench.figures.labelling import Curve, end_of, named_curves, rows_with_shapes, spread_out
 from workbench.figures.marks import Line, Mark
 from workbench.figures.text import Width, told_apart, without_shared_start, wrapped
 
 _LINE, _BETWEEN = 11.5, 1.5  # the height of a line of a name, and the gap between two names
 _INDENT = 9  # from the end of a curve to its name
+_SHAPE = 9  # the room for a curve's marker before its name
 _FARTHEST = 18  # pixels that a thin line's name may be moved from its line
 _WIDEST_SHORT_LABEL = 72
 _SHARES = (0.17, 0.24, 0.31, 0.42)  # of the figure's width, to try for the margin
@@ -41,7 +43,9 @@ class EndLabels:
             texts = told_apart([line.end_label for line in short], _WIDEST_SHORT_LABEL, width_of)
             self._lines |= {line: [text] for line, text in zip(short, texts, strict=True)}
         widths = [width_of(text) for lines in self._lines.values() for text in lines]
-        self.width = math.ceil(max(widths)) + _INDENT if widths else 0
+        self._shaped = rows_with_shapes(marks)
+        self._indent = _INDENT + (_SHAPE if self._shaped else 0)
+        self.width = math.ceil(max(widths)) + self._indent if widths else 0
 
     def _name(self, names: dict[Curve, str], size: Size, width_of: Width, insist: bool) -> None:
         # Find the narrowest margin that the names fit, since the curves lose that room.
@@ -97,5 +101,9 @@ class EndLabels:
                 canvas.text(x + 3, middle, "↑", colour, anchor=0.5)
             elif abs(middle - y) > 5 and y <= bottom:
                 canvas.line((x + 3, y), (x + _INDENT - 1.5, middle), Pen(curve.colour, 0.7))
+            if isinstance(curve, Line) and curve in self._shaped:
+                draw_shape(curve, canvas, x + _INDENT + 3, middle)
             for at, text in enumerate(lines):
-                canvas.text(x + _INDENT, middle + _LINE * (at - (len(lines) - 1) / 2), text, colour)
+                canvas.text(
+                    x + self._indent, middle + _LINE * (at - (len(lines) - 1) / 2), text, colour
+                )

@@ -128,8 +128,13 @@ def _line(mark: Line, axes: Axes) -> None:
 @draw_key.register
 def _line_key(mark: Line, canvas: Canvas, x: float, y: float) -> None:
     canvas.line((x - 8, y), (x + 8, y), _pen(mark.colour, max(mark.width, 1.4), mark.dashed))
-    if mark.shape is not None:
-        _draw_markers(canvas, np.array([x]), np.array([y]), mark.colour, mark.shape, 7)
+    draw_shape(mark, canvas, x, y)
+
+
+def draw_shape(line: Line, canvas: Canvas, x: float, y: float) -> None:
+    """Draw a curve's marker at a point, if it has one."""
+    if line.shape is not None:
+        _draw_markers(canvas, np.array([x]), np.array([y]), line.colour, line.shape, 7)
 
 
 @_draw.register

@@ -11,6 +11,7 @@ from workbench.figures.figure import Figure
 from workbench.figures.scale import Span
 
 _BEST_SHAPE = 1.4  # a panel's width over its height
+_SMALLEST = Size(110, 76)  # in less room, a panel's title, ticks and marks would overlap
 
 
 def columns_for(count: int, width: float, height: float) -> int:
@@ -24,8 +25,14 @@ def columns_for(count: int, width: float, height: float) -> int:
     return min(range(1, count + 1), key=penalty)
 
 
+def _most_panels(width: float, height: float) -> tuple[int, int]:
+    """Return how many panels fit across and down, with a line to spare for the shared labels."""
+    across, down = (width - ROW) // _SMALLEST.width, (height - ROW) // _SMALLEST.height
+    return max(int(across), 1), max(int(down), 1)
+
+
 class SmallMultiples:
-    """A figure's panels in rows, under one title and one legend.
+    """A figure's panels in rows, under one title and one legend. The window shows those that fit.
 
     `Chart` explains the arguments and the methods.
     """
@@ -35,12 +42,20 @@ class SmallMultiples:
         shares_legend = figure.labels in ("auto", "legend")
         keys = figure.keys() if shares_legend else []
         self._header = ChartHeader(figure, keys, size, ruler, alone=alone)
+        count = len(figure.panels)
+        across, down = _most_panels(size.width, size.height - self._header.height)
+        if not alone and across * down < count:
+            note = f"{across * down} of {count} panels fit. Maximise it for more."
+            figure = replace(figure, panels=figure.panels[: across * down], caption=note)
+            self._header = ChartHeader(figure, keys, size, ruler, alone=alone)
         top = self._header.height - (1 if keys else 7)  # a panel's title brings its own margin
         count = len(figure.panels)
         columns = columns_for(count, size.width, size.height - top)
+        if not alone:
+            columns = min(max(columns, math.ceil(count / down)), across)
         rows = math.ceil(count / columns)
         # Labels that are the same for all panels are given once, at the edges.
-        x_alike = len({(panel.x.label, panel.x.span) for panel in figure.panels}) == 1
+        x_alike = len({panel.x.label for panel in figure.panels}) == 1
         y_alike = len({panel.y.label for panel in figure.panels}) == 1
         x_label = ROW if x_alike and figure.panels[0].x.label else 0
         y_label = ROW if y_alike and figure.panels[0].y.label else 0

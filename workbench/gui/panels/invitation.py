@@ -22,6 +22,7 @@ from workbench.widgets.widgets import (
     row,
 )
 
+_KEY = "An arm is widest at its likeliest rewards. No agent sees its true mean, ◆."
 _PICTURE = QSize(660, 250)  # before it is magnified
 _ROOMY = QSize(900, 620)  # on a larger page, the picture is magnified
 
@@ -96,6 +97,6 @@ class Invitation(QWidget):
         snapshot = transport.snapshot
         if snapshot.experiment is experiment and snapshot.means is not None:
             self.picture.show_figure(arms(cell.testbed, snapshot.means, theme, is_lively=True))
-            self._key.setText("◆ is an arm's true mean, which no agent sees.")
+            self._key.setText(_KEY)
         elif not snapshot.experiment:
             self.picture.show_figure(Figure(empty=" "))

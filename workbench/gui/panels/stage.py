@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from workbench.features.stage.widgets.game import GamePanel
 
 WATCH, PLAY, BY_HAND = range(3)
-_LEAST_LETTERS = 70
+_LEAST_LETTERS = 60
 
 
 def _switch(text: str, help: str) -> QCheckBox:

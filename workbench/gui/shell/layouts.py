@@ -106,11 +106,10 @@ USUAL |= {
     for size in ("", "large ")
 }
 # Where the testbed has a context, the policy map comes first.
-_UNDER_THE_MAP = across((tabs("reward"), 50), (tabs("confusion"), 50))
 USUAL |= {
     "watch with a context": across(
-        (down((tabs("map"), 73), (_UNDER_THE_MAP, 27)), 50),
-        (down((tabs("stage"), 46), (tabs("why regret estimates"), 54)), 50),
+        (down((tabs("map"), 68), (tabs("reward confusion"), 32)), 50),
+        (down((tabs("stage"), 54), (tabs("why regret estimates"), 46)), 50),
     ),
     "large watch with a context": down(
         (across((tabs("map"), 42), (tabs("stage"), 36), (tabs("why"), 22)), 73),

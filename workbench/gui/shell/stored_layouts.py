@@ -32,6 +32,10 @@ _OLD_LARGE_WATCH = down(
 _OLD = {"watch": _OLD_WATCH, "large watch": _OLD_LARGE_WATCH}
 _OLD |= {f"{name} with stops": with_stops(old, "intervals") for name, old in _OLD.items()}
 _OLD["watch on a log"] = swapped(_OLD_WATCH, "optimal", "pulls")
+_OLD["watch with a context"] = across(
+    (down((tabs("map"), 73), (side_by_side("reward", "confusion"), 27)), 50),
+    (down((tabs("stage"), 46), (tabs("why regret estimates"), 54)), 50),
+)
 _SAME_SHARE = 0.04  # a pane's least size can move a divider this far
 
 
