@@ -34,6 +34,13 @@ def played(testbed, agent, steps=100, run=0, **more):
     return record_of(build(testbed, agent, runs=run + 1, steps=steps, **more), run=run)
 
 
+def played_uncompiled(testbed, agent, steps):
+    """For a few steps with kernels that no other test needs, which would be slow to compile."""
+    experiment = build(testbed, agent, steps=steps)
+    (record,) = Tracer(experiment, experiment.cells[0], 0).records(steps, uncompiled=True)
+    return record
+
+
 def assert_near(results, column, expected, row=0, slack=0.0):
     """Within four standard errors of the summary."""
     found, error = (results.summary[name][row] for name in (column, f"{column}_se"))

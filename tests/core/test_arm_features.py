@@ -6,12 +6,15 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from tests.core.helpers import assert_near, build, played, record_of, run
+from tests.core.helpers import assert_near, build, played, played_uncompiled, record_of, run
 from workbench.engine.driver import arrived_by
 from workbench.engine.tracer import Tracer
 from workbench.results.contexts.past import at_this_context
 from workbench.results.watch import Watch
 from workbench.testbeds.curve import wave_heights
+
+# With no arm awake, all are on offer. This shares its kernels with the reference experiment.
+FRESH = {"fresh": True, "awake": 0}
 
 
 def ridge(phis, rewards, at, strength):
@@ -25,7 +28,7 @@ def ridge(phis, rewards, at, strength):
     [
         {"arms": 7, "features": 3},
         {"arms": 21, "features": 19, "delay": 2},
-        {"arms": 5, "features": 11, "fresh": True},
+        {"arms": 5, "features": 11} | FRESH,
         {"arms": 9, "features": 2, "fresh": True, "awake": 0.5, "batch": 4, "delay": 1},
         {"arms": 6, "features": 4, "awake": 0.5, "batch": 3},
     ],
@@ -33,7 +36,8 @@ def ridge(phis, rewards, at, strength):
 )
 def test_lin_ucb_is_one_ridge_regression_for_all_arms(keys):
     testbed = wb.ArmFeatures(**keys)
-    record = played(testbed, wb.LinUcb(alpha=0.7, ridge=2), steps=40)
+    play = played if ("fresh" in keys) == ("awake" in keys) else played_uncompiled
+    record = play(testbed, wb.LinUcb(alpha=0.7, ridge=2), steps=40)
     pulled = record.arm_features[np.arange(40), record.arm]
     for at, vectors in enumerate(record.arm_features):
         before, after = (arrived_by(t, testbed.batch, testbed.delay) for t in (at, at + 1))
@@ -53,10 +57,10 @@ def test_the_doubts_stay_right_in_a_long_run_with_hardly_any_ridge():
     assert record.learned.variance[-1] == pytest.approx(variances, rel=1e-6)
 
 
-@pytest.mark.parametrize("fresh", [False, True])
+@pytest.mark.parametrize("keys", [{}, FRESH], ids=["steady", "fresh"])
 @pytest.mark.parametrize("agent", [wb.LinUcb(), wb.LinThompson(), wb.LinGreedy()], ids=str)
-def test_a_run_alone_has_the_same_bits_as_among_others(agent, fresh):
-    experiment = build(wb.ArmFeatures(arms=21, features=10, fresh=fresh), agent, runs=11, steps=70)
+def test_a_run_alone_has_the_same_bits_as_among_others(agent, keys):
+    experiment = build(wb.ArmFeatures(arms=21, features=10, **keys), agent, runs=11, steps=70)
     regrets = wb.simulate(experiment).runs["regret"]
     assert [record_of(experiment, run=at).regret[-1] for at in (2, 10)] == [regrets[2], regrets[10]]
 
@@ -77,14 +81,14 @@ def test_lin_thompson_draws_one_theta_for_all_arms():
 
 def test_the_logistic_link_takes_one_newton_step():
     testbed = wb.ArmFeatures(vectors=[[2.0]], weights=[50], rewards="bernoulli")
-    record = played(testbed, wb.LinUcb(link="logistic"), steps=1)
+    record = played_uncompiled(testbed, wb.LinUcb(link="logistic"), steps=1)
     assert record.truth[0] == pytest.approx([1])
     # M = 1 + ¼·2² = 2, and θ = 2·(1 − ½) / 2.
     assert (record.learned.level[0, 0], record.learned.variance[0, 0]) == pytest.approx((1, 2))
 
 
 def test_drawn_vectors_lie_evenly_on_the_sphere():
-    testbed = wb.ArmFeatures(arms=7, features=3, fresh=True)
+    testbed = wb.ArmFeatures(arms=7, features=3, **FRESH)
     experiment = build(testbed, wb.LinUcb(), steps=2000)
     vectors = record_of(experiment).arm_features
     assert np.linalg.norm(vectors, axis=2) == pytest.approx(1)
@@ -96,10 +100,10 @@ def test_drawn_vectors_lie_evenly_on_the_sphere():
     assert last.truth == pytest.approx(last.arm_features @ last.drawn["weights"])
 
 
-def test_with_fresh_vectors_an_agent_without_a_regression_learns_nothing():
+def test_the_regret_of_pulling_fresh_arms_at_random():
     # The better of two arms at random on the unit circle has the mean |θ|·4/π², and |θ| has √(π/2).
-    testbed = wb.ArmFeatures(arms=2, features=2, fresh=True)
-    results = run(testbed, wb.EpsilonGreedy(), runs=2000, steps=50)
+    testbed = wb.ArmFeatures(arms=2, features=2, **FRESH)
+    results = run(testbed, wb.LinGreedy(epsilon=1), runs=2000, steps=50)
     assert_near(results, "regret", 50 * math.sqrt(math.pi / 2) * 4 / math.pi**2)
     assert np.isnan(results.summary["correct"]).all()
 
@@ -198,7 +202,7 @@ def test_a_sweep_of_bases_that_an_earlier_release_saved_still_opens():
 
 
 def test_with_fresh_vectors_past_estimates_are_for_the_vectors_of_the_watched_step():
-    experiment = build(wb.ArmFeatures(arms=4, fresh=True), wb.LinUcb(), steps=9)
+    experiment = build(wb.ArmFeatures(arms=4, **FRESH), wb.LinUcb(), steps=9)
     record, cell = record_of(experiment), experiment.cells[0]
     history = at_this_context(Watch.of(Tracer(experiment, cell, 0), cell, 9)).history
     pulled = record.arm_features[np.arange(3), record.arm[:3]]

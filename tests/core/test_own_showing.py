@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from tests.core.helpers import build, played, run
+from tests.core.helpers import build, played, played_uncompiled, run
 from workbench.compiled import Family, lanes
 from workbench.features.plots.catalogue import PLOTS, needs_context
 
@@ -86,11 +86,12 @@ def test_a_context_can_be_a_segment(tmp_path):
         return lanes(t % 2)
 
     rest = {"segments": ("even", "odd"), "available": None, "features": None}
-    for testbed in (shop(context=in_python, **rest), compiled_shop(context=in_a_rule, **rest)):
-        results = run(testbed, wb.Ucb(per_segment=True), steps=6)
-        trace = results.trace()
-        assert list(trace["segment"]) == ["odd", "even"] * 3
-        assert sorted(trace["arm"][::2]) == [1, 2, 3]
+    record = played_uncompiled(compiled_shop(context=in_a_rule, **rest), wb.Ucb(), steps=2)
+    assert record.choosing.context.tolist() == [[0, 1], [1, 0]]
+    results = run(shop(context=in_python, **rest), wb.Ucb(per_segment=True), steps=6)
+    trace = results.trace()
+    assert list(trace["segment"]) == ["odd", "even"] * 3
+    assert sorted(trace["arm"][::2]) == [1, 2, 3]
     results.save_plot("map", tmp_path / "map.csv")
     assert "even" in (tmp_path / "map.csv").read_text()
 
