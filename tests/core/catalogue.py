@@ -44,6 +44,8 @@ TESTBEDS = {
     "linear": wb.Linear(arms=3, features=9),
     "logistic, late": wb.Logistic(weights=[[0, 1], [0, -40]], batch=3, delay=2),
     "wheel": wb.Wheel(),
+    "arm features, fresh, late": wb.ArmFeatures(arms=5, features=3, fresh=True, batch=3, delay=1),
+    "curve": wb.Curve(arms=7, formula="x * (1 - x)"),
     "data": wb.load(Path(__file__).parents[1] / "formats/1/data-log.toml").testbed,
     "data, segments": _SHOP.replace(mode="resample"),
     "data, replayed log, late": _SHOP.replace(batch=2, delay=1),
@@ -87,5 +89,8 @@ def context_readers(testbed):
 
 def everyone(testbed, **more):
     agents = list(filter(None, (fitted(kind, testbed) for kind in BUILT_IN)))
-    agents += context_readers(testbed) if testbed.feature_count() else stoppers(testbed)
+    if testbed.feature_count():
+        agents += context_readers(testbed)
+    elif not testbed.problem(100).best_arm_varies:
+        agents += stoppers(testbed)
     return wb.Experiment(testbed=testbed, agents=agents, **{"runs": 19, "steps": 60, **more})

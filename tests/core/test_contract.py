@@ -90,7 +90,7 @@ def check_explanation(watch):
     assert all(len(column) == watch.cell.problem.arms for column in told.columns.values())
     if watch.record.choosing.reason in (Reason.LARGEST, Reason.TIE):
         judged = told.columns.get(agent.score_name or "Q", watch.record.truth)
-        assert judged[told.arm] == np.nanmax(judged), where
+        assert judged[told.arm] == np.nanmax(judged[watch.record.available]), where
     assert watch.chances.sum() == pytest.approx(1), where
     assert watch.chances[told.arm] > 0 or watch.chances_name != "exact", where
 

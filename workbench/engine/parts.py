@@ -48,14 +48,16 @@ def _layout(
     problem: Problem,
     checked: bool,
     reads_horizon: bool,
+    reads_arm_features: bool = True,
 ) -> tuple[Layout, Constants]:
     """Return a part's layout and constants, with those that the engine adds for this problem.
 
     Only a rule that reads the horizon gets it, so that any other run can go on when steps change.
+    Likewise, an agent that ignores the arms' features keeps its usual kernel.
     """
     if reads_horizon and "horizon" not in (*run_fields, *arm_fields, *shapes, *values):
         values = {**values, "horizon": problem.horizon}
-    if problem.arm_features:
+    if problem.arm_features and reads_arm_features:
         values = {**values, ARM_FEATURE_COUNT: problem.arm_features}
     layout = Layout.of(run_fields, arm_fields, shapes, values, checked)
     return replace(layout, has_offers=problem.has_offers, has_states=problem.has_states), values
@@ -237,6 +239,7 @@ def _laid_out(
         reads_horizon=(
             not is_built_in(type(agent)) and users_code_reads("horizon", agent.rules(problem))
         ),
+        reads_arm_features=agent.reads_arm_features(),
     )
     return layout, shapes, constants
 

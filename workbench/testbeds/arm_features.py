@@ -15,7 +15,13 @@ from workbench.testbeds import sphere
 from workbench.testbeds.contextual import PlainRewards, check_rows
 from workbench.testbeds.draws import Draw, NormalDraw
 from workbench.testbeds.drifts import Drift, OwnMotion
-from workbench.testbeds.family import check_names, check_switch_rows, drift_param, names_param
+from workbench.testbeds.family import (
+    check_names,
+    check_switch_rows,
+    count_param,
+    drift_param,
+    names_param,
+)
 from workbench.testbeds.offers import Offering
 from workbench.testbeds.problem import Interval
 from workbench.testbeds.rules import Place, TestbedRules, drifting, stay
@@ -91,21 +97,12 @@ class ArmFeatures(Featured):
     kind_gives_way = True
     title = "Arms with features"
     rule_text = "Arm a has the vector v(a), and the mean θ·v(a)"
-    arms: int | None = param(
-        None,
-        f"How many arms there are: one per listed vector, or else {_DEFAULT_ARMS}.",
-        whole=True,
-        low=1,
-        high=MOST_ARMS,
-        unset="automatic",
+    arms: int | None = count_param(
+        f"How many arms there are: one per listed vector, or else {_DEFAULT_ARMS}.", MOST_ARMS
     )
-    features: int | None = param(
-        None,
+    features: int | None = count_param(
         f"d: how many numbers describe an arm. As the lists say, or else {_DEFAULT_FEATURES}.",
-        whole=True,
-        low=1,
-        high=MOST_FEATURES,
-        unset="automatic",
+        MOST_FEATURES,
     )
     sd: float = param(
         1.0,

@@ -37,6 +37,12 @@ def means_param(default: Draw) -> tuple[float, ...] | Draw:
     return declared
 
 
+def count_param(help: str, most: int) -> int | None:
+    """Declare a number of arms or features, which follows from a list if that is given."""
+    declared: int | None = param(None, help, whole=True, low=1, high=most, unset="automatic")
+    return declared
+
+
 def names_param(help: str) -> tuple[str, ...] | None:
     """Declare a parameter that lists names, such as those of the arms."""
     declared: tuple[str, ...] | None = param(
@@ -57,13 +63,8 @@ class Family(Offering):
     """A testbed whose arms differ in their mean. It has `means`, `arms`, `drift` and `labels`."""
 
     means: tuple[float, ...] | Draw = means_param(UniformDraw())
-    arms: int | None = param(
-        None,
-        f"How many arms there are: one per listed mean, or else {DEFAULT_ARMS}.",
-        whole=True,
-        low=1,
-        high=MOST_ARMS,
-        unset="automatic",
+    arms: int | None = count_param(
+        f"How many arms there are: one per listed mean, or else {DEFAULT_ARMS}.", MOST_ARMS
     )
     drift: Drift | None = drift_param()
     labels: tuple[str, ...] | None = names_param("Names of the arms.")

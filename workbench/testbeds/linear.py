@@ -12,7 +12,7 @@ from workbench.kernels.lanes import Bits, State, fma
 from workbench.kernels.layout import Constants, Floats, Shapes
 from workbench.kernels.streams import fork, normal, uniform
 from workbench.testbeds.contextual import Synthetic, check_rows
-from workbench.testbeds.family import check_names, names_param
+from workbench.testbeds.family import check_names, count_param, names_param
 from workbench.testbeds.offers import Offering
 from workbench.testbeds.problem import Feature, Interval, numbered_features
 from workbench.testbeds.rules import TestbedRules
@@ -48,21 +48,12 @@ def _move_logistic(s: State, t: int, luck: Bits) -> bool:
 
 
 class _Weighted(Synthetic, Offering):
-    arms: int | None = param(
-        None,
-        f"How many arms there are: one per row of weights, or else {_DEFAULT_ARMS}.",
-        whole=True,
-        low=1,
-        high=MOST_ARMS,
-        unset="automatic",
+    arms: int | None = count_param(
+        f"How many arms there are: one per row of weights, or else {_DEFAULT_ARMS}.", MOST_ARMS
     )
-    features: int | None = param(
-        None,
+    features: int | None = count_param(
         f"d: how many numbers the context has. As the weights say, or else {_DEFAULT_FEATURES}.",
-        whole=True,
-        low=1,
-        high=MOST_FEATURES,
-        unset="automatic",
+        MOST_FEATURES,
     )
     weights: tuple[tuple[float, ...], ...] | None = param(
         None,
