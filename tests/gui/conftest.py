@@ -1,4 +1,5 @@
 import gc
+import itertools
 import threading
 
 import pytest
@@ -49,6 +50,16 @@ def new_window(qapp):
 @pytest.fixture
 def window(new_window):
     return new_window()
+
+
+@pytest.fixture
+def rough_plans(monkeypatch):
+    """Stops the planner at its first, rough forecast, for tests that only look at its page."""
+    from workbench.features.abtest.widgets import planner
+
+    stages = planner._stages
+    monkeypatch.setattr("workbench.features.abtest.planning.forecast._FIRST_PULLS", 0)
+    monkeypatch.setattr(planner, "_stages", lambda brief: itertools.islice(stages(brief), 1))
 
 
 @pytest.fixture

@@ -45,7 +45,7 @@ def enlarged(new_window):
     return new_window()
 
 
-def test_no_workspace_keeps_old_pixels(enlarged):
+def test_no_workspace_keeps_old_pixels(enlarged, rough_plans):
     window, stale = enlarged, {}
     stale["invitation"] = drag(window, window.testbed.form.fields["sd"].slider)
     window.document.update({("runs",): 16, ("steps",): 200}, "shorten")

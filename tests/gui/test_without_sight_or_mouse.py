@@ -66,11 +66,11 @@ def faults(window):
     return found
 
 
-def test_every_workspace_has_names_and_sentences_and_can_be_reached(window):
+def test_every_workspace_has_names_and_sentences_and_can_be_reached(window, rough_plans):
     found = {"invitation": faults(window)}
     window.document.update({("runs",): 16, ("steps",): 100}, "shorten")
     run_to_end(window)
-    for name in ("watch", "why", "compare", "gallery", "learn", "plan", "watch", "game"):
+    for name in ("watch", "why", "compare", "gallery", "learn", "plan", "game"):
         window.commands[name].trigger()
         found[name] = faults(window)
     window.stage.modes.setCurrentIndex(BY_HAND)

@@ -113,7 +113,9 @@ def _figure(run: SceneRun, name: str, theme: Theme) -> Figure:
     options = run.scene.view
     watched = run.watched.cell if PLOTS[name].is_of_one_run else None
     with on_line(run.scene.lines["show"]):
-        subject = subject_of(report, watched, run.watched_run + 1, run.watched_step, options, theme)
+        subject = subject_of(
+            report, watched, run.watched_run + 1, run.watched_step, options, theme, [name]
+        )
         figure = PLOTS[name].figure(subject)
     if figure.empty:
         raise LessonError(run.scene.lines["show"], f"show: {name} has nothing to draw here")
