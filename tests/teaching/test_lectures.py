@@ -9,7 +9,7 @@ from tests.teaching.writing import shown, written
 from workbench.base.declare import InputError
 from workbench.features.lessons.checking import faults_of
 from workbench.features.lessons.lessons import find_lesson, lectures
-from workbench.features.lessons.paging import DENSE, blocks_of, break_costs, paged
+from workbench.features.lessons.paging import AIRY, DENSE, blocks_of, break_costs, paged
 from workbench.features.lessons.painting.rich_text import Typography
 from workbench.features.lessons.running import SceneRun
 from workbench.features.lessons.scene_content import SceneContent, stage_picture
@@ -84,6 +84,11 @@ def test_a_page_breaks_between_thoughts_and_a_list_keeps_its_numbers(tmp_path):
     assert [block.pieces[0] for block in blocks[4:]] == ['<ol start="3">', '<ol start="4">']
     pages = paged([10] * 4, break_costs(blocks[:4]), room=30, gap=0, full=DENSE)
     assert [page.blocks for page in pages] == [(0,), (1, 2, 3)]
+
+
+def test_a_slider_stays_on_the_page_of_the_numbers_that_it_changes():
+    blocks = blocks_of(find_lesson("hoeffding").scenes[0].reveal)
+    assert len(paged([20] * 5, break_costs(blocks), room=100, gap=0, full=AIRY)) == 1
 
 
 def test_a_long_limit_is_not_cut_off_at_the_left(qapp):

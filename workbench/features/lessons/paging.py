@@ -80,7 +80,16 @@ def break_costs(blocks: Sequence[Block]) -> list[float]:
             costs.append(AWKWARD if _is_entry(before) else BAD)
         else:
             costs.append(BAD if _continues(block) else FREE)
+    live = [at for at, block in enumerate(blocks) if _has_live_numbers(block)]
+    sliders = [at for at, block in enumerate(blocks) if isinstance(block, SliderPlace)]
+    if live and sliders:  # here the numbers come before the last slider, not after it
+        for at in range(live[-1] + 1, sliders[-1] + 1):
+            costs[at] = BAD
     return costs
+
+
+def _has_live_numbers(block: Block) -> bool:
+    return isinstance(block, Passage) and any(block.live_numbers())
 
 
 def is_formula(block: Block) -> bool:

@@ -12,7 +12,7 @@ ACTIVITIES = ("start", "choose", "explore", "exploit", "reward", "learn")
 _FONT = Font(14)
 _LEADING, _PADDING, _INDENT = 26, 12, 7  # the last is for each space at the start of a line
 _BOX_SHARE = 0.43  # of the width, at most
-_LEAST_STAGE = 360  # a narrower stage is drawn smaller
+_LEAST_STAGE = 420  # a narrower stage is drawn smaller
 
 
 @dataclass(frozen=True)
