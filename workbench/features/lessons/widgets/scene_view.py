@@ -78,8 +78,8 @@ class SceneView(QWidget):
         if self.scene.show:
             self.setLayout(row(self._reading_side(), (holder(self._right), 1), gap=0))
         else:
-            above = holder(self._right), 3 * bool(self.scene.picture)
-            self.setLayout(column(above, (self._reading_side(), 2), gap=0))
+            above = holder(self._right), 2 * bool(self.scene.picture)
+            self.setLayout(column(above, (self._reading_side(), 1), gap=0))
             self._waiting.setHidden(not self.scene.picture)
         self._reader = Task(self)
         self._reader.done.connect(self._on_read)

@@ -57,12 +57,12 @@ class SlideText(QWidget):
         """Make the pages that come before the run. `values` are where the sliders stand."""
         scene = self._scene
         costs = self._add_prose(scene.opening, numbers, values)
-        if scene.waits:
-            self._following.clear()  # the question stays as it was asked
         asked = scene.question if scene.waits else scene.reflection
         if asked and asked.pieces:
             self._add(self._question(asked, numbers))
             costs.append(AWKWARD)
+        if scene.waits:
+            self._following.clear()  # the question stays as it was asked
         if count := len(scene.choices):
             across = (3 if count % 3 == 0 else 2) if self._is_wide else 1
             self.hands = ShowOfHands(scene, numbers, hands, across, self._typography)
@@ -114,7 +114,8 @@ class SlideText(QWidget):
     def _question(self, passage: Passage, numbers: Numbers) -> QWidget:
         """Make the block for a question to the class, which has a bar down its side."""
         theme, unit = self._typography.theme, self._typography.pixels
-        lines = column(PassageLabel(passage, self._typography, numbers))
+        self._following.append(PassageLabel(passage, self._typography, numbers))
+        lines = column(self._following[-1])
         lines.setContentsMargins(round(0.7 * unit), 0, 0, unit // 6)
         made = holder(lines)
         made.setObjectName("question")
