@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from workbench.base.declare import Slider, param, refuse
+from workbench.base.declare import LARGEST, Slider, param, refuse
 from workbench.data.model.context import MOST_FEATURES
 from workbench.data.observed import MOST_ARMS
 from workbench.kernels.lanes import Bits, State, lanes
@@ -195,7 +195,9 @@ class ArmFeatures(Featured):
             return tuple((sigmoids(levels) if is_coin else levels).tolist())
         length = max(map(_length, self.vectors)) if self.vectors else 1.0
         weight = _length(self.weights) / math.sqrt(len(self.weights)) if self.weights else 1.0
-        return NormalDraw(mean=0.5, sd=0.2) if is_coin else NormalDraw(sd=length * weight)
+        if is_coin:  # a draw here only describes the means roughly, to size the pictures
+            return NormalDraw(mean=0.5, sd=0.2)
+        return NormalDraw(sd=min(length * weight, LARGEST))
 
     def shapes(self) -> Shapes:
         features = self.arm_feature_count()
