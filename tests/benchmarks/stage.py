@@ -17,6 +17,9 @@ TESTBEDS = {
     "10 drifting arms": wb.Gaussian(drift=wb.RandomWalk(sd=0.05)),
     "10 Bernoulli arms": wb.Bernoulli(),
     "1,000 arms": wb.Gaussian(arms=1000),
+    "the corridor": wb.Corridor(),
+    "tic-tac-toe": wb.TicTacToe(opponent="self"),
+    "the pendulum": wb.Pendulum(),
 }
 SECONDS = 1
 
@@ -46,6 +49,11 @@ def run_until(signal):
 
 def measure(testbed, size, speed):
     agents = [AGENTS.members[kind]() for kind in ("ucb", "epsilon-greedy", "thompson")]
+    if testbed.rules().has_states:
+        agents = [
+            kind(step_size=0.3, per_segment=True, lookahead=0.9)
+            for kind in (wb.Ucb, wb.EpsilonGreedy, wb.Greedy)
+        ]
     player = StagePlayer(controls=False)
     player.setFixedSize(*size)
     player.show()

@@ -69,7 +69,7 @@ def box_of(cart):
 
 def pendulum(testbed):
     def step(cart, state, arm, luck):
-        x, v, angle, spin = cart
+        _, v, angle, spin = cart
         sine = angle * (1 - angle**2 / 6 * (1 - angle**2 / 20))  # exact enough, and quicker
         cosine = jnp.sqrt(1 - sine * sine)
         pushed = (20.0 * arm - 10 + 0.05 * spin * spin * sine) / 1.1

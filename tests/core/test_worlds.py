@@ -3,6 +3,7 @@
 tests/reference compares four experiments with an independent simulator, and shares their kernels.
 """
 
+import functools
 import itertools
 import math
 
@@ -16,6 +17,8 @@ from workbench.compiled import Estimating, debug, pick_largest
 from workbench.engine.episodes import NO_EPISODES
 from workbench.engine.simulation import Simulation
 from workbench.engine.tracer import Tracer
+from workbench.features.stage.match import Opponent
+from workbench.results.watch import Watch, explain
 from workbench.testbeds.worlds import boards
 from workbench.testbeds.worlds.tic_tac_toe import boards_of
 
@@ -71,6 +74,45 @@ def test_the_boards_the_right_way_up_make_legal_games_with_the_right_rewards(tes
 
 def test_ucb_learns_to_play_itself_almost_perfectly():
     assert run(ITSELF, THOROUGH, runs=8, steps=70_000, score_from=60_001).summary["optimal"] > 0.99
+
+
+def can_be_beaten(opponent, person):
+    """Searches every move of the person, and every move that ties for the agent's best."""
+
+    @functools.cache
+    def is_won(board):
+        if boards.is_over(board):
+            return bool(boards.winning_line(board)) and boards.mover(board) != person
+        is_persons = boards.mover(board) == person
+        squares = boards.free_squares(board) if is_persons else opponent.favourites(board)
+        return any(is_won(boards.marked(board, square)) for square in squares)
+
+    return is_won(boards.EMPTY)
+
+
+def test_no_line_of_play_beats_the_presets_agent_but_some_beat_its_younger_self():
+    experiment = wb.load("tic-tac-toe")
+    for step, expected in ((experiment.steps, False), (2000, True)):
+        opponent = Opponent.of(experiment, experiment.cells[0], 0, step)
+        assert [can_be_beaten(opponent, person) for person in "XO"] == [expected] * 2
+
+
+def test_the_presets_pole_ends_up_standing():
+    experiment = wb.load("pendulum")
+    watch = Watch.of(Tracer(experiment, experiment.cells[0], 0), experiment.cells[0], 160_000)
+    assert watch.step == experiment.steps
+    assert watch.episodes.end[1] < 50
+    assert watch.step - watch.episodes.end[-1] > 10_000
+
+
+def test_why_this_arm_works_out_the_target():
+    agent = AT_RANDOM.replace(initial=0.5, step_size=0.5, lookahead=0.8)
+    experiment = build(wb.Corridor(length=2), agent, discount=0.5)
+    tracer = Tracer(experiment, experiment.cells[0], 0, forced=[1, 0])
+    walks, takes = (explain(Watch.of(tracer, experiment.cells[0], step)) for step in (1, 2))
+    assert walks.update == "target 0 + 0.8 × 0.5 = 0.4\nQ ← 0.5 + 0.5 × (0.4 − 0.5) = 0.45"
+    assert takes.reason.startswith("The state: room 2.")
+    assert takes.outcome.endswith("this arm is worth 0.9 less than the best.")
 
 
 def test_a_push_moves_the_cart_by_its_equations():

@@ -32,6 +32,8 @@ CURVES = {
     "fixed-budget": "optimal",
     "exercise-2-10": "optimal",
     "new-adverts": "optimal",
+    "corridor": "optimal",
+    "tic-tac-toe": "optimal",
 }
 MAPS = {"linear-contest": (20, 100, 1000), "wheel": (30, 200, 2000), "ring": (15, 100, 1000)}
 

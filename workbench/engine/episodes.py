@@ -1,6 +1,6 @@
 """The episodes of a traced run on a testbed with states."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +25,7 @@ class Episodes:
     side: float = 1.0  # −1 if the other player is to move
     ended: int = 0  # how many episodes have ended, whether or not they have an entry
     stride: int = 1  # the episodes from one entry to the next
+    passes_turns: bool = False
 
     def then(self, record: Record) -> "Episodes":
         """Return these episodes followed by those that end in the next steps, which are given."""
@@ -45,12 +46,13 @@ class Episodes:
             float(sides[-1]),
             self.ended + len(ends),
             stride,
+            self.passes_turns or bool((record.carry < 0).any()),
         )
 
     def until(self, step: int) -> "Episodes":
         """Return the episodes that have ended by a step, for reading only."""
         kept = int(np.searchsorted(self.end, step, "right"))
-        return Episodes(self.end[:kept], self.count[:kept], self.total[:kept], stride=self.stride)
+        return replace(self, end=self.end[:kept], count=self.count[:kept], total=self.total[:kept])
 
     def returns(self, latest: int) -> Floats:
         """Return the mean return from each entry to the next, for the `latest` entries at most."""

@@ -29,6 +29,7 @@ from workbench.kernels.reach import users_code_reads
 from workbench.testbeds import Problem, Testbed
 from workbench.testbeds.python import HostedTestbed
 from workbench.testbeds.rules import TestbedRules, no_noise, no_rows, stay
+from workbench.testbeds.worlds.base import optimal_values_of
 
 # A sweep of the testbed has many cells with one table, which can take megabytes.
 _with_tables: weakref.WeakValueDictionary[Hashable, Floats] = weakref.WeakValueDictionary()
@@ -117,7 +118,7 @@ class TestbedPart(Part):
         """Return the part for a cell's testbed."""
         testbed, problem = cell.testbed, cell.problem
         shapes, given = testbed.shapes(), testbed.values()
-        if problem.has_states and (truth := testbed.optimal_values(problem.discount)) is not None:
+        if (truth := optimal_values_of(testbed, problem)) is not None:
             given = {**given, "optimal_values": truth.ravel()}
         layout, values = _layout(
             TESTBED.run_fields,

@@ -37,6 +37,7 @@ class Record:
     arm_features: Floats  # [arm, feature]
     next_segment: Steps  # this and the carry are 0 unless the testbed has states
     carry: Floats
+    next_available: NDArray[np.bool_]  # with states, whether each arm is on offer in the next
     choosing: Moment  # the agent as it chose, before it learned anything at this step
     learned: Moment
     # For a single step: the testbed's shaped fields, such as the weights drawn for this run.
@@ -129,9 +130,10 @@ def read_tape(lineup: Lineup, rows: Floats, step: Steps) -> Record:
     problem, arms = part.problem, part.problem.arms
     before, after = TapeLayout.of(lineup).split(rows)
     truth, extras = before["truth"], before["extras"]
-    available = np.broadcast_to(True, truth.shape)
+    available = next_available = np.broadcast_to(True, truth.shape)
     if problem.has_offers:
         available = EXTRAS.field("available", extras, arms) > 0
+        next_available = EXTRAS.field("next_available", extras, arms) > 0
     arm_features = before["arm_features"].reshape(*truth.shape, problem.arm_features)
     shared: dict[str, object] = {
         "truth": truth,
@@ -172,6 +174,7 @@ def read_tape(lineup: Lineup, rows: Floats, step: Steps) -> Record:
         arm_features=arm_features,
         next_segment=next_segment.astype(np.int64),
         carry=carry,
+        next_available=next_available,
         choosing=moment(before),
         learned=moment(after),
     )

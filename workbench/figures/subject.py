@@ -23,7 +23,7 @@ from workbench.results.watch import Watch
 from workbench.testbeds import Testbed
 
 BANDS = {"interval": "95% interval of the mean", "spread": "±1 sd of the runs", "none": ""}
-NO_TRUTH = "{} is unknown: the data does not say what the other arms would have paid."
+NO_TRUTH = "{} is unknown: nothing here says what the other arms are worth."
 _MOST_CURVES = 12
 _MOST_SWITCHES = 60
 _FEWEST_STEPS = 10  # on an axis of steps that has yet to grow

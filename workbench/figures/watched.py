@@ -25,6 +25,8 @@ def arm_at(x: float, arms: Sized) -> int:
 def main_arms(watch: Watch) -> tuple[list[int], str]:
     """Return few enough arms to tell apart, and a note if some are left out."""
     counts, truth = watch.history.counts[-1], watch.record.truth
+    if watch.cell.problem.has_states and len(counts) <= _MOST_ARMS:
+        return np.flatnonzero(watch.record.available).tolist(), ""
     if len(counts) <= _MOST_ARMS:
         return list(range(len(counts))), ""
     merit = counts.astype(float)

@@ -166,13 +166,15 @@ class Report:
                 yield table(len(record.step), columns)
 
     def _arm_columns(self, cell: Cell, record: Record) -> dict[str, Any]:
-        """Return the offers, and the features of the pulled arm, if any testbed has them."""
+        """Return the offers, the carry and the pulled arm's features, if any testbed has them."""
         problems = [outcome.cell.problem for outcome in self.outcomes]
         columns: dict[str, Any] = {}
         if any(problem.has_offers for problem in problems):
             for arm in range(max(problem.arms for problem in problems)):
                 offered = record.available[:, arm] if arm < cell.problem.arms else False
                 columns[f"available_{arm + 1}"] = np.zeros_like(record.arm) + offered
+        if any(problem.has_states for problem in problems):
+            columns["carry"] = record.carry if cell.problem.has_states else math.nan
         pulled = record.arm_features[np.arange(len(record.arm)), record.arm]
         for at in range(max(problem.arm_features for problem in problems)):
             columns[f"feature_{at + 1}"] = pulled[:, at] if at < pulled.shape[1] else math.nan

@@ -7,11 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.agents import Agent
 from workbench.agents.choosing import Reason
+from workbench.agents.mixins import lookahead_of
 from workbench.agents.moments import PLAIN_INTERVAL, only, plain_intervals, sample_means
-from workbench.base.numerals import numeral
+from workbench.base.numerals import numeral, operand
 from workbench.engine.cohort import Outcome
 from workbench.engine.driver import arrived_by
+from workbench.engine.episodes import Episodes
 from workbench.engine.pulls import Pulls
 from workbench.engine.records import History, Record
 from workbench.engine.tracer import Tracer
@@ -41,6 +44,18 @@ def step_regret(record: Record) -> float:
     return float(on_offer_only(record, record.truth).max() - record.truth[record.arm])
 
 
+def learned_target(agent: Agent, record: Record) -> float:
+    """Return what an agent learned from at a step: its reward, with the lookahead if it has one."""
+    if not (lookahead_of(agent) and record.carry):
+        return float(record.reward)
+    return float(record.reward + lookahead_of(agent) * record.carry * _best_ahead(record))
+
+
+def _best_ahead(record: Record) -> float:
+    """Return the largest estimate among the next state's arms on offer, before the update."""
+    return float(record.choosing.copies.q[record.next_segment][record.next_available].max())
+
+
 def run_by_rank(outcome: Outcome, rank: str) -> int:
     """Return the index of the "best", "median" or "worst" run, by regret or else by reward."""
     score = deciding_score([outcome.cell.problem])
@@ -62,6 +77,7 @@ class Watch:
     chances_name: str
     pulls: Pulls
     weights: Mapping[int, Floats]  # see `Tracer.weights`
+    episodes: Episodes  # those that have ended, on a testbed with states
 
     @classmethod
     def of(cls, tracer: Tracer, cell: Cell, step: int, redraw: bool = True) -> "Watch":
@@ -81,11 +97,14 @@ class Watch:
             chances = tracer.redrawn_chances(step)
             name = "estimated from many repeats of this choice"
         if chances is None:
-            recent = history.arm[-RECENT_PULLS:]
+            recent = history.arm
+            if cell.problem.has_states:
+                recent = recent[history.context["segment"] == record.choosing.segment]
+            recent = recent[-RECENT_PULLS:]
             chances = np.bincount(recent, minlength=cell.problem.arms) / len(recent)
             name = f"shares of {len(recent)} recent pulls"
-        pulls = tracer.pulls(step)
-        return cls(cell, tracer.run, record, history, chances, name, pulls, tracer.weights(step))
+        past = tracer.pulls(step), tracer.weights(step), tracer.episodes.until(step)
+        return cls(cell, tracer.run, record, history, chances, name, *past)
 
     @property
     def step(self) -> int:
@@ -162,6 +181,9 @@ def explain(watch: Watch) -> Explanation:
         columns["Truth"] = record.truth
     else:
         cost = "a row of the log with this arm"
+    outcome = f"Reward {numeral(record.reward)}, from {cost}."
+    if watch.cell.problem.has_states:
+        outcome = _outcome_in_state(record)
     verb = "exploited" if exploited else "explored"
     reason = _reason(watch, scores, untried)
     sentences = context_text(watch), reason, _features_text(watch), _offers_text(watch)
@@ -170,16 +192,28 @@ def explain(watch: Watch) -> Explanation:
         f"Arm {names[arm]}: {'named the winner' if m.stopped_at else verb}",
         " ".join(filter(None, sentences)),
         working,
-        f"Reward {numeral(record.reward)}, from {cost}.",
+        outcome,
         update,
         columns,
     )
+
+
+def _outcome_in_state(record: Record) -> str:
+    """Return what a pull paid and led to, and how far its optimal value is below the best."""
+    then = {1: "the episode goes on", 0: "the episode ends", -1: "the turn passes"}
+    outcome = f"Reward {numeral(record.reward)}, and {then[int(np.sign(record.carry))]}."
+    if math.isnan(gap := step_regret(record)):
+        return outcome
+    worth = f"worth {numeral(gap)} less than the best" if gap else "a best one"
+    return f"{outcome} In the long run, this arm is {worth}."
 
 
 def context_text(watch: Watch) -> str:
     """Return the step's context as a sentence, or an empty text if the testbed has none."""
     testbed = watch.cell.testbed
     m = watch.record.choosing
+    if watch.cell.problem.has_states:
+        return f"The state: {context_words(testbed, m)}."
     if not watch.cell.problem.features:
         return ""
     if watch.cell.problem.segments:
@@ -190,6 +224,8 @@ def context_text(watch: Watch) -> str:
 def _offers_text(watch: Watch) -> str:
     names = watch.cell.testbed.arm_names()
     away = [names[arm] for arm in np.flatnonzero(~watch.record.available)]
+    if watch.cell.problem.has_states:
+        return ""  # the state says which arms it has
     if len(away) > _MOST_NAMED:
         return f"Of the {len(names):,} arms, {len(away):,} are away."
     if len(away) > 1:
@@ -246,8 +282,14 @@ def _learning(watch: Watch) -> str:
     step = watch.step
     before, after = (arrived_by(t, testbed.batch, testbed.delay) for t in (step - 1, step))
     if (before, after) == (step - 1, step):
-        reward = float(record.reward)
-        return watch.cell.agent.update_text(record.choosing, record.learned, watch.arm, reward)
+        agent = watch.cell.agent
+        target = learned_target(agent, record)
+        update = agent.update_text(record.choosing, record.learned, watch.arm, target)
+        if not (lookahead_of(agent) and record.carry):
+            return update
+        ahead = f"{numeral(lookahead_of(agent))} × {operand(_best_ahead(record))}"
+        sign = "+" if record.carry > 0 else "−"
+        return f"target {numeral(record.reward)} {sign} {ahead} = {numeral(target)}\n{update}"
     due = math.ceil((step + testbed.delay) / testbed.batch) * testbed.batch
     sentences = []
     if due > step:

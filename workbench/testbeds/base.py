@@ -247,13 +247,6 @@ class Testbed(Spec):
         """Return each segment's true means, as [segment, arm]. They are NaN if unknown."""
         return np.full((len(self.segment_names()), self.arm_count()), math.nan)
 
-    def optimal_values(self, discount: float) -> Floats | None:
-        """Return the true means of a testbed with states, as [state, arm], or None if unknown.
-
-        They depend on the experiment's `discount`. The rules read them as `s.optimal_values`.
-        """
-        return None
-
     @classmethod
     def is_users_own(cls) -> bool:
         """Tell whether its rules come from a user, and so are checked as they run."""

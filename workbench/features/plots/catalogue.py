@@ -8,7 +8,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from workbench.base.data_table import Table
-from workbench.features.plots import arms, ensemble, history, inside, spread, stopping, study
+from workbench.features.plots import (
+    arms,
+    ensemble,
+    episodes,
+    history,
+    inside,
+    spread,
+    stopping,
+    study,
+)
 from workbench.features.plots.multiples import per_testbed
 from workbench.features.policy_map.figures import confusion, policy
 from workbench.features.stage.staged_run import agents_traced
@@ -170,6 +179,14 @@ PLOTS = {
         history.estimates,
         STEPS,
         history.ESTIMATE,
+    ),
+    "returns": of_one_run(
+        "Returns",
+        "With states: what each episode has paid will appear here.",
+        episodes.returns,
+        STEPS,
+        episodes.RETURN,
+        compares_agents=True,
     ),
     "pulls": of_one_run(
         "Pulls",

@@ -151,7 +151,9 @@ def _unknown(subject: Subject, y: Axis) -> Figure:
 def reward(subject: Subject) -> Figure:
     """Return the figure of the average reward at each step, with the best possible one."""
     limits = subject.outcomes[0].cell.problem.bounds or _UNLIMITED
-    if not subject.shown or not subject.knows("best_mean"):
+    # With states, the best mean is worth a whole episode, and not one step.
+    has_states = subject.outcomes[0].cell.problem.has_states
+    if has_states or not (subject.shown and subject.knows("best_mean")):
         return _curves(subject, "reward", REWARD, limits)
     outcome = max((outcome for outcome, _, _ in subject.shown), key=lambda one: one.step)
     x, y = _steps(outcome.step), outcome.curve("best_mean")

@@ -33,12 +33,12 @@ def _most_pulled(watch: Watch) -> int:
 
 def _bold(watch: Watch) -> int:
     """Return the arm to draw boldly: the most pulled one, or with a context the step's own."""
-    return watch.arm if watch.cell.problem.features else _most_pulled(watch)
+    return watch.arm if watch.cell.problem.has_context else _most_pulled(watch)
 
 
 def _colours(subject: Subject, watch: Watch, arms: Sequence[int]) -> dict[int, str]:
     """Return the arms' colours. The most pulled has its agent's, unless there is a context."""
-    if watch.cell.problem.features:
+    if watch.cell.problem.has_context:
         return {arm: hue(arm) for arm in arms}
     quiet = arm_colours(watch.cell.testbed.arm_names(), arms, subject.theme)
     colours = dict(zip(arms, quiet, strict=True))
@@ -123,7 +123,7 @@ def estimates(subject: Subject, watch: Watch) -> Figure:
         ESTIMATE,
         [*truths, *lines.values(), *restarts, *subject.step_marks(watch.cell.testbed)],
         sentences(f"{who(watch)}.", at_context(watch), key, note),
-        f"Bold: the {'chosen' if watch.cell.problem.features else 'most pulled'} arm.",
+        f"Bold: the {'chosen' if watch.cell.problem.has_context else 'most pulled'} arm.",
         readout=Readout(phrases, history.step.astype(float)),
     )
 
@@ -151,7 +151,7 @@ def pulls(subject: Subject, watch: Watch) -> Figure:
         colour = subject.theme.border
         layers.append(Layer(name="others", keyed=False, colour=colour, x=steps, y=rest, base=base))
     captions = [f"{who(watch)}."]
-    if watch.cell.problem.features:
+    if watch.cell.problem.has_context:
         captions.append(
             at_context(watch) if watch.cell.agent.has_copies() else "Over all contexts."
         )

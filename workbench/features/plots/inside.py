@@ -24,7 +24,7 @@ BELIEF_AXES = Axis("Mean reward"), Axis("Density", include=(0,))
 
 def at_context(watch: Watch) -> str:
     """Return a sentence that names the step's context, or an empty text if there is none."""
-    if not watch.cell.problem.features:
+    if not watch.cell.problem.has_context:
         return "For this step's features." if watch.cell.problem.has_fresh_features else ""
     return f"For {context_words(watch.cell.testbed, watch.record.choosing)}."
 

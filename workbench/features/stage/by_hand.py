@@ -86,6 +86,8 @@ def _empty_stage(experiment: Experiment, cell: Cell, pulls: Sequence[Pull]) -> S
     """Return a stage with room for every reward. Refuse pulls that the testbed cannot give."""
     arms = cell.problem.arms
     most = min(MOST_PULLS, cell.steps)
+    if cell.problem.has_states:
+        raise InputError("working by hand needs a testbed with no states; use Step to follow a run")
     if arms > MOST_ON_SHOW:
         raise InputError(f"{arms:,} arms are too many to work by hand; use {MOST_ON_SHOW} at most")
     if len(pulls) > most:

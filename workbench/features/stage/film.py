@@ -8,7 +8,7 @@ from PIL import Image
 
 from workbench.base.declare import InputError
 from workbench.base.files import write_whole
-from workbench.features.stage.state import StageState
+from workbench.features.stage.state import StageState, WorldKind
 from workbench.features.stage.still import StagePicture
 from workbench.figures.figure import Figure
 from workbench.figures.page import Page
@@ -21,6 +21,7 @@ _FRAMES = (
     (0.46, 60), (0.51, 60), (0.55, 60), (0.63, 240),
     (0.73, 70), (0.79, 70), (0.85, 70), (1.0, 480),
 )  # fmt: skip
+_CART_FRAMES = ((1.0, 40),)  # half of its real speed
 _FIRST_HOLD, _LAST_HOLD = 900, 2500
 _PALETTE_FRAMES = 6
 
@@ -53,12 +54,14 @@ def _indexed(frame: Image.Image, palette: Image.Image) -> Image.Image:
 
 
 def save_film(states: Sequence[StageState], path: Path, page: Page) -> None:
-    """Write a GIF of `states`, which are steps 0, 1, 2… of one run."""
+    """Write a GIF of `states`, which are step 0 of one run and some later steps."""
     if max(page.width, page.height) > WIDEST:
         raise InputError(f"a GIF's sides can be {WIDEST:,} pixels at most")
     palette = _palette(states, page)
     plan = [(states[0], 1.0, _FIRST_HOLD)]
-    plan += [(state, progress, hold) for state in states[1:] for progress, hold in _FRAMES]
+    world = states[0].rows[0].world
+    each = _CART_FRAMES if world and world.kind is WorldKind.CART else _FRAMES
+    plan += [(state, progress, hold) for state in states[1:] for progress, hold in each]
     holds = [hold for _, _, hold in plan[:-1]] + [_LAST_HOLD]
     frames: Iterator[Image.Image] = (
         _indexed(_frame(state, progress, page), palette) for state, progress, _ in plan

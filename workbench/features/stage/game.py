@@ -54,10 +54,12 @@ class Game:
         if arms > MOST_ARMS:
             raise InputError(f"{arms:,} arms are too many to play by hand; use {MOST_ARMS} at most")
         problem = experiment.cells[0].problem
+        if problem.has_states:
+            raise InputError("of the testbeds with states, you can play only tic-tac-toe yourself")
         if not problem.has_truth:
             raise InputError("a replayed log has no truth to play against; set Mode to resample")
-        if problem.has_offers or problem.has_states:
-            raise InputError("the game needs a testbed with no states and every arm on offer")
+        if problem.has_offers:
+            raise InputError("the game needs a testbed with every arm on offer")
         if problem.features and not problem.segments:
             raise InputError(
                 "no context comes twice on this testbed, so a player would have nothing to go by; "

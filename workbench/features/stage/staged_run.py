@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from workbench.engine.episodes import NO_EPISODES
 from workbench.engine.pulls import NO_PULLS
 from workbench.engine.records import Record
 from workbench.engine.tracer import Tracer
@@ -18,11 +19,14 @@ from workbench.features.stage.rows import (
     style_of,
     with_lines,
 )
-from workbench.features.stage.state import MOST_ROWS, StageRow, StageState
+from workbench.features.stage.state import MOST_ROWS, StageRow, StageState, WorldKind
+from workbench.features.stage.world_rows import kind_of, world_row
 from workbench.results.context_words import context_words
 from workbench.results.watch import Watch, explain, on_offer_only
 
 FILM_STEPS = 20
+_CLIP, _CART_CLIP = 7, 70  # steps in a row; the cart's are shown without their phases
+_CLIP_STARTS = (0, 0.1, 1)  # as shares of the run
 MOST_COMPARED = 12  # agents that are traced for a plot that draws them together
 
 
@@ -44,6 +48,18 @@ def agents_traced(are_compared: bool) -> int:
     return MOST_COMPARED if are_compared else MOST_ROWS
 
 
+def film_steps(cell: Cell) -> list[int]:
+    """Return the steps of an animation: the run's first ones.
+
+    With states, learning takes long. So some steps from the middle and from the end follow.
+    """
+    if not cell.problem.has_states:
+        return list(range(1, min(FILM_STEPS, cell.steps) + 1))
+    length = min(_CART_CLIP if kind_of(cell) is WorldKind.CART else _CLIP, cell.steps)
+    starts = (round(share * (cell.steps - length)) for share in _CLIP_STARTS)
+    return sorted({start + step for start in starts for step in range(1, length + 1)})
+
+
 def placeholder_state(experiment: Experiment, cells: Sequence[Cell]) -> StageState:
     """Return the arms and the agents' names alone, to show while the engine starts."""
     arms = arms_that_matter(np.zeros(cells[0].problem.arms), [], [])
@@ -60,6 +76,8 @@ def _as_shown(state: StageState, cell: Cell, record: Record) -> StageState:
     context = "this step's features" if cell.problem.has_fresh_features else ""
     if cell.problem.features:
         context = context_words(cell.testbed, record.choosing)
+    if cell.problem.has_states:
+        context = "each agent's own state"
     away = tuple(np.flatnonzero(~record.available[state.arms]).tolist())
     return dataclasses.replace(state, context=context, away=away)
 
@@ -126,13 +144,17 @@ class StagedRun:
         rows = []
         kept = step
         for tracer, watch in zip(self.tracers, watches, strict=False):
+            told = explain(watch)
+            if watch.cell.problem.has_states:
+                row = world_row(state, watch.cell, watch.record, watch.episodes)
+                rows.append(with_lines(row, told.working, told.update))
+                continue
             upcoming = None
             if step < watch.cell.steps and needs_next_step(watch.cell):
                 upcoming = tracer.record(step + 1)
             pulls = watch.pulls
             kept = min(kept, len(pulls.arm))
             row = agent_row(state, watch.cell, watch.record, pulls, upcoming)
-            told = explain(watch)
             rows.append(with_lines(row, told.working, told.update))
         is_piled = not state.context or self.cells[0].problem.segments
         if kept < step and is_piled and (state.context or not state.coins):
@@ -146,8 +168,12 @@ class StagedRun:
         state = empty_state(self.experiment, self.cells[0].testbed, 0, arms, truth)
         state = _as_shown(state, self.cells[0], firsts[0])
         pairs = zip(self.cells, firsts, strict=False)
-        return dataclasses.replace(state, rows=tuple(opening_row(state, *pair) for pair in pairs))
+        if self.cells[0].problem.has_states:
+            rows = tuple(world_row(state, *pair, NO_EPISODES) for pair in pairs)
+        else:
+            rows = tuple(opening_row(state, *pair) for pair in pairs)
+        return dataclasses.replace(state, rows=rows)
 
     def film(self) -> list[StageState]:
-        """Return the stage at each of the run's first steps, for an animation."""
-        return [self.state_at(step) for step in range(min(FILM_STEPS, self.cells[0].steps) + 1)]
+        """Return the stage at step 0 and at each step that an animation shows."""
+        return [self.state_at(step) for step in (0, *film_steps(self.cells[0]))]

@@ -4,8 +4,10 @@ Only some of the arms may be on show. Arrays have a value for each of those, and
 its index among them.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from enum import Enum, auto
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,6 +71,41 @@ class Knowledge:
         return self.pulls - self.waiting - self.forgotten
 
 
+class WorldKind(Enum):
+    """The picture of a testbed with states."""
+
+    ROOMS = auto()
+    BOARD = auto()
+    CART = auto()
+
+
+@dataclass(frozen=True)
+class WorldStep:
+    """One step of one agent on a testbed with states. Each agent is in a state of its own."""
+
+    MOST_RETURNS: ClassVar[int] = 60
+
+    kind: WorldKind | None  # None if the testbed has no picture
+    name: str  # of the state
+    state: int
+    truth: Floats  # this and the next two take the place of the stage's
+    away: tuple[int, ...]
+    span: Span
+    largest: float  # the largest reward
+    before: Floats  # the agent's estimates, as [state, arm]
+    after: Floats
+    optimal: Floats | None  # the true means, as [state, arm]
+    looks_ahead: bool
+    drawn: Mapping[str, Floats]  # the testbed's own fields after the step
+    arm: int | None  # None before the first step
+    reward: float
+    target: float  # what the agent learns in place of the reward
+    carry: float
+    episode: int  # from 1
+    steps_in: int  # the episode's steps, with this one
+    returns: Floats  # of the latest episodes that have ended
+
+
 @dataclass(frozen=True)
 class StageRow:
     """One step of one agent, or of the person who plays."""
@@ -86,6 +123,7 @@ class StageRow:
     coin: bool | None = None  # whether the agent's coin overruled its scores, if it tosses one
     lines: tuple[str, str, str] = ("", "", "")  # the text for choosing, the reward and learning
     days: tuple[tuple[int, int], ...] = ()  # in the tie game, the latest guesses and ties
+    world: WorldStep | None = None
 
 
 @dataclass(frozen=True)
@@ -113,6 +151,14 @@ class StageState:
         offered[list(self.away)] = -np.inf
         return offered
 
+    def in_world(self, world: WorldStep | None) -> "StageState":
+        """Return the stage with the arms of one agent's state, if the testbed has states."""
+        if world is None:
+            return self
+        return replace(
+            self, truth=world.truth, away=world.away, span=world.span, context=world.name
+        )
+
     def has_machines(self, row: StageRow) -> bool:
         """Tell whether a row's arms are slot machines, as for a person in a game."""
         return row.agent_index is None and not self.tie_game and bool(np.isnan(self.truth).all())
@@ -133,7 +179,7 @@ class StageState:
                 "score": row.before.scores,
                 "estimate_before": row.before.estimates,
                 "estimate": row.after.estimates,
-                "truth": self.truth,
+                "truth": self.in_world(row.world).truth,
             }
             pieces.append(table(len(self.arms), columns))
         return pieces

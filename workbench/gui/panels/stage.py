@@ -14,12 +14,14 @@ from workbench.features.stage.staged_run import cells_to_show, placeholder_state
 from workbench.features.stage.state import MOST_ROWS
 from workbench.features.stage.widgets.view import StageView
 from workbench.gui.running.transport import USUAL_PACE, Transport
+from workbench.testbeds.worlds.tic_tac_toe import TicTacToe
 from workbench.widgets.look import letters
 from workbench.widgets.widgets import STRETCH, column, holder, row, tip
 
 if TYPE_CHECKING:
     from workbench.features.stage.widgets.by_hand import ByHandPanel
     from workbench.features.stage.widgets.game import GamePanel
+    from workbench.features.stage.widgets.match import MatchPanel
 
 WATCH, PLAY, BY_HAND = range(3)
 _LEAST_LETTERS = 60
@@ -84,9 +86,36 @@ class StagePane(QWidget):
         self._pages.addWidget(by_hand)
         return by_hand
 
+    @functools.cached_property
+    def match(self) -> "MatchPanel":
+        """The panel for playing tic-tac-toe against the watched agent, also made on first use."""
+        from workbench.features.stage.widgets.match import MatchPanel
+
+        match = MatchPanel()
+        self._pages.addWidget(match)
+        return match
+
+    def _is_match(self, mode: int) -> bool:
+        watched = self._transport.watched
+        return mode == PLAY and watched is not None and isinstance(watched.testbed, TicTacToe)
+
+    def _start_match(self) -> None:
+        """Play against the agent as it is now, or after the whole run if that has not begun."""
+        transport = self._transport
+        experiment, cell = (
+            transport.request.experiment or transport.request.swept,
+            transport.watched,
+        )
+        assert experiment is not None
+        assert cell is not None
+        self.match.load(experiment, cell, transport.snapshot.run, transport.position or cell.steps)
+        self.match.view.setFocus()
+
     def _page(self, mode: int) -> QWidget:
         if mode == WATCH:
             return self.view
+        if self._is_match(mode):
+            return self.match
         return self.game if mode == PLAY else self.by_hand
 
     def minimumSizeHint(self) -> QSize:
@@ -114,14 +143,16 @@ class StagePane(QWidget):
         self._seeks = transport.request.seeks
         if mode != WATCH and transport.is_running:
             transport.toggle()
+        if self._is_match(mode):
+            self._start_match()
         # A game or a table that was left half done is still there, unless the experiment changed.
-        if experiment and self._begun.get(mode) is not experiment:
+        elif experiment and self._begun.get(mode) is not experiment:
             self._begun[mode] = experiment
             if mode == PLAY:
                 self.game.deal(experiment)
             elif mode == BY_HAND:
                 self.by_hand.load(experiment, transport.request.agent)
-        if mode == PLAY:
+        if mode == PLAY and not self._is_match(mode):
             self.game.view.setFocus()
         self._show_snapshot()
         self.hands_on.emit(mode != WATCH)

@@ -131,7 +131,7 @@ class TestbedPanel(QWidget):
         drifted = snapshot.watch if testbed.motion() and snapshot.position > 1 else None
         self.preview.draggable = is_listed and not listed.sweeps() and not drifted
         # With a context, no one mean belongs to an arm.
-        has_means = not watched.problem.features
+        has_means = not watched.problem.has_context
         is_useful = is_listed or (self._has_room and not self._stage_in_view)
         self.preview.setVisible(has_means and is_useful)
         if self.preview.isHidden():

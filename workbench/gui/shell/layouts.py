@@ -124,6 +124,14 @@ USUAL |= {
     ),
 }
 USUAL["large watch on a curve"] = USUAL["watch on a curve"]
+# With states, the stage also shows the world, and the episodes' returns say most.
+_WORLD = across((tabs("stage"), 72), (tabs("why intervals"), 28))
+_WITH_STATES = {
+    "watch with states": side_by_side("returns reward", "optimal", "estimates"),
+    "watch with states on a log": side_by_side("returns", "reward", "estimates"),
+    "large watch with states": side_by_side("returns", "reward", "optimal", "estimates"),
+}
+USUAL |= {name: down((_WORLD, 60), (plots, 40)) for name, plots in _WITH_STATES.items()}
 # A replayed log has no regret and no optimal arm.
 _ON_A_LOG = {
     "watch": swapped(USUAL["watch"], "optimal", "pulls"),
@@ -149,6 +157,7 @@ class LayoutNeeds(NamedTuple):
     has_context: bool = False
     has_truth: bool = True
     is_curve: bool = False
+    has_states: bool = False
 
 
 def layout_name(workspace: str, needs: LayoutNeeds, is_large: bool) -> str:
@@ -157,6 +166,8 @@ def layout_name(workspace: str, needs: LayoutNeeds, is_large: bool) -> str:
         name = "testbeds" if needs.sweeps_only_testbeds else "study"
     elif workspace == "watch" and needs.has_context:
         name = "watch with a context"
+    elif workspace == "watch" and needs.has_states:
+        name = "watch with states"
     elif workspace == "watch" and needs.plays_settings:
         name = "watch settings"
     elif workspace == "watch" and needs.is_curve:

@@ -136,11 +136,11 @@ class Workspaces(QStackedWidget):
 
     @property
     def _is_inviting(self) -> bool:
-        """Whether the invitation is on show. A study's bar and a policy map have more to say."""
+        """Whether the invitation is on show. A study, a policy map and a world have more to say."""
         is_asked_for = self._spotlit or look().presenting
-        return self._is_new and not (
-            is_asked_for or self._needs.is_study or self._needs.has_context
-        )
+        needs = self._needs
+        says_more = needs.is_study or needs.has_context or needs.has_states
+        return self._is_new and not (is_asked_for or says_more)
 
     def _end_invitation(self) -> None:
         if self._is_new:
@@ -224,6 +224,7 @@ class Workspaces(QStackedWidget):
             needs = needs._replace(
                 has_context=problem.features > 0,
                 has_truth=problem.has_truth,
+                has_states=problem.has_states,
                 is_curve=problem.curve_scale > 0,
             )
         if needs == self._needs:

@@ -19,7 +19,7 @@ def at_this_context(watch: Watch) -> Watch:
     """
     cell = watch.cell
     history = watch.history
-    if not (cell.problem.features or cell.problem.has_fresh_features):
+    if not (cell.problem.has_context or cell.problem.has_fresh_features):
         return watch
     use = context_use(cell)
     if cell.agent.traits.fits_regressions and watch.weights:

@@ -28,7 +28,7 @@ class ContextUse(Enum):
 def context_use(cell: Cell) -> ContextUse:
     """Return the way in which a cell's agent uses the context."""
     agent = cell.agent
-    if not cell.problem.features:
+    if not cell.problem.has_context:
         return ContextUse.BLIND
     if regressions_of(agent, cell.problem):
         return ContextUse.REGRESSION

@@ -7,6 +7,7 @@ import numpy as np
 from workbench.base.declare import InputError
 from workbench.kernels.lanes import Bits, State
 from workbench.kernels.layout import Floats
+from workbench.testbeds.base import Testbed
 from workbench.testbeds.contextual import Contextual
 from workbench.testbeds.problem import Interval, Problem
 
@@ -40,6 +41,13 @@ class World(Contextual):
             reason = "a testbed with states has rules of its own; extend Family instead"
             raise InputError(f"`{name}` in {place} would never run, since {reason}")
 
+    def optimal_values(self, discount: float) -> Floats | None:
+        """Return the true means, as [state, arm], or None if they are unknown.
+
+        They depend on the experiment's `discount`. The rules read them as `s.optimal_values`.
+        """
+        return None
+
     def bounds(self) -> Interval:
         raise NotImplementedError
 
@@ -53,3 +61,8 @@ class World(Contextual):
     def problem(self, horizon: int) -> Problem:
         has_truth = self.optimal_values(1.0) is not None
         return dataclasses.replace(super().problem(horizon), has_truth=has_truth)
+
+
+def optimal_values_of(testbed: Testbed, problem: Problem) -> Floats | None:
+    """Return a world's true means, as [state, arm]. Any other testbed gives None."""
+    return testbed.optimal_values(problem.discount) if isinstance(testbed, World) else None

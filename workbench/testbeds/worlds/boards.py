@@ -49,7 +49,13 @@ def is_over(board: str) -> bool:
 @functools.cache
 def stored(board: str) -> tuple[str, list[int]]:
     """Return a board's stored orientation, and where each of its squares is on the given board."""
-    return max(("".join(board[square] for square in turn), turn) for turn in _TURNS)
+    turned = (("".join(board[square] for square in turn), turn) for turn in _TURNS)
+    return max(turned, key=lambda pair: pair[0])
+
+
+def upright(board: str, values: Floats) -> Floats:
+    """Return a value for each square of a board, given one for each arm of its position."""
+    return values[np.argsort(stored(board)[1])]
 
 
 class Positions(NamedTuple):

@@ -23,12 +23,18 @@ class LoopDiagram:
 
     def draw(self, canvas: Canvas, size: Size, state: StageState, progress: float) -> None:
         theme, row = canvas.theme, state.rows[0]
+        state = state.in_world(row.world)
         pose, colour = pose_of(state, row, progress), colour_of(state, row, theme)
         action, reward = "action", "reward"
         if row.place is not None:
             action += f": arm {state.names[row.place]}"
             if pose.fall > 0:
                 reward += ": on its way" if row.late else f": {formatted(row.reward, '.2f')}"
+        if row.world:
+            action = action.replace("arm ", "")
+            reward += (
+                f", and {'the next state' if row.world.carry or not pose.fall else 'a new start'}"
+            )
         is_playing = row.place is not None
         with fitted(canvas, size, _BOARD):
             _draw_agent(canvas, state, pose, colour)
@@ -41,6 +47,8 @@ class LoopDiagram:
                 x, y = _BOARD.width / 2, _AGENT.centre_y
                 canvas.text(x, y - 12, f"step {state.step:,}", theme.ink, _WORDS, anchor=0.5)
                 earned = f"earned {rough(pose.known.earned, whole_from=1000)}"
+                if row.world:
+                    earned = canvas.ruler.cut_end(f"in {row.world.name}", 150, _WORDS)
                 canvas.text(x, y + 12, earned, theme.muted, _WORDS, anchor=0.5)
 
 

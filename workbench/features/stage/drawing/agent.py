@@ -212,7 +212,7 @@ def draw_pull(
         canvas.discs([(x, y)], ripple, "", colour, 1.2, 0.6 * (1 - pose.learned) * opacity)
     canvas.discs([(x, y)], 0.95 * at.dot, theme.paper, colour, 1.2, opacity)
     canvas.discs([(x, y)], reward_radius(at), colour, opacity=opacity)
-    if at.column >= _ROOM_FOR_NUMBERS and not state.outlines:
+    if at.column >= _ROOM_FOR_NUMBERS and not (state.outlines or row.world):
         font = Font(12, bold=True)
         canvas.text(x + at.dot + 4, y, numeral(row.reward), theme.ink, font, opacity=opacity)
 

@@ -97,14 +97,14 @@ def draw_truth(canvas: Canvas, state: StageState, at: RowLayout, span: Span) -> 
         draw_diamonds(canvas, ends, size * at.dot, ink)
 
 
-def draw_away(canvas: Canvas, state: StageState, at: RowLayout) -> None:
-    """Dim each arm that is not on offer, and say so where there is room."""
+def draw_away(canvas: Canvas, state: StageState, at: RowLayout, word: str) -> None:
+    """Dim each arm that is not on offer, and write the `word` on it where there is room."""
     theme = canvas.theme
     for place in state.away:
         frame = frame_of(at, place)
         canvas.box(frame, 7, theme.paper, opacity=AWAY_VEIL)
-        if canvas.ruler.width("away", TINY) + 4 < frame.width:
-            canvas.text(frame.centre_x, at.ceiling - 3, "away", theme.muted, TINY, anchor=0.5)
+        if canvas.ruler.width(word, TINY) + 4 < frame.width:
+            canvas.text(frame.centre_x, at.ceiling - 3, word, theme.muted, TINY, anchor=0.5)
 
 
 def _bins_joined(state: StageState, at: RowLayout, span: Span) -> tuple[int, float]:

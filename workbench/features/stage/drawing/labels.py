@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from workbench.base.numerals import rough
 from workbench.features.stage.drawing.layout import (
     HEADER,
@@ -16,6 +18,7 @@ from workbench.features.stage.drawing.layout import (
 from workbench.features.stage.drawing.machines import COIN
 from workbench.features.stage.drawing.pose import CHOOSE, LEARN, REWARD, Pose
 from workbench.features.stage.drawing.shapes import draw_diamonds, draw_pointer
+from workbench.features.stage.spoken import latest_in_words
 from workbench.features.stage.state import RowStyle, StageRow, StageState
 from workbench.figures.canvas import Box, Canvas, Font, Pen
 from workbench.figures.theme import arm_colours
@@ -42,6 +45,8 @@ def draw_heading(
     if at.top == 0 and state.step:
         totals.append(("step", f"{state.step:,}"))
     if state.step and row.style is not RowStyle.HIDDEN:
+        if row.world:
+            totals.append(("episode", f"{row.world.episode:,}"))
         if not math.isnan(pose.known.earned):
             totals.append(("earned", rough(pose.known.earned, whole_from=1000)))
         if truth and not math.isnan(pose.known.regret):
@@ -84,9 +89,9 @@ def _keys(state: StageState, row: StageRow, truth: bool) -> list[tuple[str, str]
         keys.append(("curve", "posterior"))
     if row.style is RowStyle.CHANCES and not math.isnan(row.after.estimates[0]):
         keys.append(("dot", "estimate"))
-    if truth and not math.isnan(state.truth[0]):
-        keys.append(("diamond", "true mean"))
-    if not state.has_machines(row):
+    if truth and not np.isnan(state.truth).all():
+        keys.append(("diamond", "optimal value" if row.world else "true mean"))
+    if not (state.has_machines(row) or row.world):
         keys.append(("coin", "wins, losses") if state.coins else ("dots", "rewards"))
     if row.late or row.after.waiting.any():
         keys.append(("waiting", "on their way"))
@@ -138,7 +143,7 @@ def draw_labels(canvas: Canvas, state: StageState, at: RowLayout, pose: Pose) ->
         if width_of(name, font) + width_of(count, _COUNT) > at.column - 6:
             font = Font(min(pixels, 10), bold=len(name) < 4)
             count = count if len(name) >= 4 else count.strip()
-        if width_of(name[:6], font) + width_of(count, _COUNT) > at.column:
+        if width_of(name[:6], font) + width_of(count, _COUNT) > at.column - 4:
             count = ""
         count_width = width_of(count, _COUNT)
         if len(name) >= 4:
@@ -162,8 +167,10 @@ def _phases_width(canvas: Canvas, row: StageRow, phases: list[int], font: Font) 
     return sum(widths) + _GAP * (len(phases) - 1) + (18 if row.coin is not None else 0)
 
 
-def _favourite(state: StageState, pose: Pose) -> str:
+def _favourite(state: StageState, row: StageRow, pose: Pose) -> str:
     """Return a summary that can still be read when the pulls come too fast to follow."""
+    if row.world:
+        return latest_in_words(row.world)
     if state.context:
         return "Each step has its own means"
     place = int(pose.known.pulls.argmax())
@@ -185,7 +192,7 @@ def draw_phases(
         canvas.text(MARGIN + 16, y, hint, theme.muted, TEXT)
         return
     if pose.detail < 0.5:
-        summary = canvas.ruler.cut_middle(_favourite(state, pose), room, TEXT)
+        summary = canvas.ruler.cut_middle(_favourite(state, row, pose), room, TEXT)
         canvas.text(MARGIN + 16, y, summary, theme.muted, TEXT, opacity=1 - 2 * pose.detail)
         return
     groups = [[CHOOSE, REWARD, LEARN]] if at.lines == 1 else [[CHOOSE], [REWARD, LEARN]]

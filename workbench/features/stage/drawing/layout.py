@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.features.stage.state import RowStyle, Span, StageState
+from workbench.features.stage.state import RowStyle, Span, StageState, WorldKind
 from workbench.figures.canvas import Font
 
 MARGIN, HEADER, LABELS, LINE = 10.0, 24.0, 19.0, 18.0
@@ -15,6 +15,7 @@ _AXIS = 32.0
 STRIP = 46.0  # the height of a row that only counts the pulls
 _WIDEST_COLUMN, _WIDEST_MACHINE = 300.0, 170.0
 _TIE_SHARE = 0.5  # of the width, which the arms leave to the ties
+_WORLD_SHARES = {WorldKind.ROOMS: 0.66, WorldKind.BOARD: 0.55, WorldKind.CART: 0.66, None: 0.0}
 
 
 @dataclass(frozen=True)
@@ -88,10 +89,13 @@ def lay_out(state: StageState, width: float, height: float) -> list[RowLayout]:
     room = width - 2 * MARGIN - _AXIS
     if state.tie_game:
         room *= 1 - _TIE_SHARE
+    world = state.rows[0].world if state.rows else None
+    beside = _WORLD_SHARES[world.kind if world else None] * room
+    room -= beside
     count = len(state.arms)
     widest = _WIDEST_MACHINE if any(map(state.has_machines, state.rows)) else _WIDEST_COLUMN
     column = max(min(room / count, widest), 1.0)
-    left = MARGIN + _AXIS + (room - count * column) / 2
+    left = MARGIN + beside + _AXIS + (room - count * column) / 2
     two_sided = any(row.style in (RowStyle.POSTERIORS, RowStyle.CHANCES) for row in state.rows)
     share = 0.42 if two_sided or column > 100 else 0.3
     if state.note or state.context:

@@ -133,7 +133,7 @@ def pose_of(state: StageState, row: StageRow, progress: float) -> Pose:
 
 
 def poses_of(state: StageState, progress: float = 1.0) -> list[Pose]:
-    return [pose_of(state, row, progress) for row in state.rows]
+    return [pose_of(state.in_world(row.world), row, progress) for row in state.rows]
 
 
 def towards(pose: Pose, goal: Pose, share: float) -> Pose:

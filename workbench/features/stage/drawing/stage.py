@@ -1,11 +1,13 @@
 """Drawing the whole stage."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from workbench.features.stage.drawing import agent, arms, labels, machines
 from workbench.features.stage.drawing.layout import MARGIN, TINY, lay_out
 from workbench.features.stage.drawing.pose import Pose, poses_of
 from workbench.features.stage.drawing.ties import draw_choices, draw_ties
+from workbench.features.stage.drawing.worlds import pictures
 from workbench.features.stage.state import StageRow, StageState
 from workbench.figures.canvas import Canvas, Font, Pen, Size
 from workbench.figures.theme import Theme, agent_colours
@@ -73,17 +75,24 @@ class StageDrawing:
         state, width = self.state, self.size.width - 2 * MARGIN
         room = width / 2 if state.note else width
         font = Font(11, bold=True)
-        words = canvas.ruler.cut_middle(f"Shown for {state.context}", room, font)
+        words = f"Shown for {state.context}"
+        if world := state.rows[0].world:
+            is_alone = all(row.style.is_strip for row in state.rows[1:])
+            words = f"The state: {world.name}" if is_alone else words
+        words = canvas.ruler.cut_middle(words, room, font)
         canvas.text(MARGIN, self.size.height - 9, words, canvas.theme.ink, font)
 
     def draw_action(self, canvas: Canvas, poses: Sequence[Pose]) -> None:
         """Draw the parts that move."""
-        state = self.state
-        if state.context:
+        if self.state.context:
             self._draw_context(canvas)
-        for row, at, pose in zip(state.rows, self.layouts, poses, strict=True):
+        for row, at, pose in zip(self.state.rows, self.layouts, poses, strict=True):
+            state = self.state.in_world(row.world)
             colour = self._colour(row, canvas.theme)
             labels.draw_heading(canvas, state, row, at, pose, colour, self.truth)
+            if row.style.is_strip and row.world:
+                pictures.draw_strip(canvas, row.world, at, colour)
+                continue
             if row.style.is_strip:
                 agent.draw_strip(canvas, state, at, pose, colour)
                 continue
@@ -91,6 +100,9 @@ class StageDrawing:
             if state.has_machines(row):
                 machines.draw_play(canvas, state, row, at, pose)
                 continue
+            if row.world:
+                pictures.draw_world(canvas, row.world, at, pose, colour, self.truth)
+                row = replace(row, reward=row.world.target)  # that is what falls on the arm
             labels.draw_labels(canvas, state, at, pose)
             agent.draw_light(canvas, at, pose, colour)
             paid = machines.COIN if row.agent_index is None else colour
@@ -99,7 +111,7 @@ class StageDrawing:
             if self.truth:
                 arms.draw_truth(canvas, state, at, pose.span)
             agent.draw_knowledge(canvas, state, row, at, pose, colour)
-            arms.draw_away(canvas, state, at)
+            arms.draw_away(canvas, state, at, "taken" if row.world else "away")
             agent.draw_pull(canvas, state, row, at, pose, colour)
             if state.tie_game:
                 draw_ties(canvas, row, at, pose)

@@ -264,6 +264,6 @@ class StageView(QWidget):
         kept = row.style not in (RowStyle.MEANS, RowStyle.NUMBERS)
         values["Estimate" if kept else "Mean so far"] = row.after.estimates[place]
         if self.truth:
-            values["True mean"] = state.truth[place]
+            values["True mean"] = state.in_world(row.world).truth[place]
         lines = [f"{name}: {numeral(one)}" for name, one in values.items() if not math.isnan(one)]
         return "\n".join([f"Arm {state.names[place]}", *lines])
