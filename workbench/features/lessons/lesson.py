@@ -101,6 +101,7 @@ class Scene:
     view: Options
     watch: str
     run: int | str  # the watched run: its number from 1, or a rank such as "best"
+    from_step: int  # the step that the stage starts from
     step: LessonExpression | None
     diagram: str  # one of `DIAGRAMS`, which is drawn in place of the stage, or ""
     algorithm: tuple[AlgorithmLine, ...]  # in a box beside the stage

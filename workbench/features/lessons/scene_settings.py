@@ -45,6 +45,7 @@ class _SceneKeys(Spec):
     range: Span | None = span("The ends of the first plot's y axis.", unset="the plot's own")
     watch: str = words("The agent that the plots of one run show.")
     run: int | str = option(1, "The run that they show.", whole=True, low=1, words=RANKS)
+    from_step: int = option(0, "The step that the stage starts from.", whole=True, low=0)
     checks: tuple[str, ...] = texts("Expressions that state what the text claims.", MOST_VALUES)
     picture: str = words("A PNG or JPEG file to show.")
     diagram: str | None = option(
@@ -150,6 +151,7 @@ class SceneSettings:
             view=table.table("view").read(Options),
             watch=keys.watch,
             run=keys.run,
+            from_step=keys.from_step,
             step=table.expression("step", self.known),
             diagram=keys.diagram or "",
             algorithm=self._algorithm(),

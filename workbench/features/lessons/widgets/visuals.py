@@ -19,11 +19,13 @@ from workbench.features.stage.game import Game
 from workbench.features.stage.widgets.by_hand import ByHandPanel
 from workbench.features.stage.widgets.diagram_view import DiagramView
 from workbench.features.stage.widgets.game import GamePanel
+from workbench.features.stage.widgets.match import MatchPanel
 from workbench.features.stage.widgets.player import StagePlayer
 from workbench.figures.figure import Figure
+from workbench.testbeds.worlds.tic_tac_toe import TicTacToe
 from workbench.widgets.widgets import column, holder
 
-HandsOn = GamePanel | ByHandPanel  # the panels that hold a student's own pulls
+HandsOn = GamePanel | MatchPanel | ByHandPanel  # the panels that hold a student's own pulls
 _MOST_SLOW_STEPS = 15
 _PLAYING_SECONDS = 10  # for a stage with more steps than that
 
@@ -52,7 +54,7 @@ class SceneVisuals(QWidget):
     ) -> None:
         super().__init__()
         self.plots: list[ScenePlot] = []
-        self.live: StagePlayer | GamePanel | ByHandPanel | None = None
+        self.live: StagePlayer | HandsOn | None = None
         self._scene = scene
         self._content = content
         self._sketch = sketch
@@ -72,6 +74,8 @@ class SceneVisuals(QWidget):
             self._column.addWidget(self.live, 3)
         if isinstance(self.live, GamePanel):
             self.live.finished.connect(self._on_game_over)
+        if isinstance(self.live, MatchPanel):
+            self.live.finished.connect(self._on_match_over)
         if content.figures:
             unit = typography.pixels
             self._grid.setContentsMargins(unit, round(1.4 * unit), unit, unit)
@@ -81,8 +85,12 @@ class SceneVisuals(QWidget):
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.finish)
 
-    def _live_view(self, stage: StageSetup) -> StagePlayer | GamePanel | ByHandPanel:
+    def _live_view(self, stage: StageSetup) -> StagePlayer | HandsOn:
         agents = [cell.agent_index for cell in stage.cells]
+        if stage.kind == GAME and isinstance(stage.cells[0].testbed, TicTacToe):
+            match = MatchPanel()
+            match.load(stage.experiment, stage.cells[0], stage.run, stage.step)
+            return match
         if stage.kind == GAME:
             game = GamePanel()
             game.deal(stage.experiment, stage.experiment.steps, stage.run)
@@ -94,7 +102,10 @@ class SceneVisuals(QWidget):
             return by_hand
         view = DiagramView(stage.diagram) if stage.diagram else None
         player = StagePlayer(controls=False, view=view)
+        player.position = min(self._scene.from_step, stage.step - 1)
         player.load(stage.experiment, stage.run, agents)
+        # In a world, the optimal values would give the answer away.
+        player.set_truth(not (self._scene.choices and stage.cells[0].problem.has_states))
         player.reached.connect(self._on_reached)
         return player
 
@@ -151,7 +162,8 @@ class SceneVisuals(QWidget):
             one.uncover(figure, curtain)
         if isinstance(self.live, StagePlayer) and stage:
             self.live.show_controls(True)
-            self.live.play(stage.step, _speed_for(stage.step))
+            self.live.set_truth(True)
+            self.live.play(stage.step, _speed_for(stage.step - self._scene.from_step))
         else:
             self._timer.start(scene_plot.UNCOVERING_MS if self.plots else 0)
 
@@ -179,6 +191,10 @@ class SceneVisuals(QWidget):
             self._is_playing = False
             self.played.emit("")
 
+    def _on_match_over(self) -> None:
+        self.show_results()
+        self.played.emit("")
+
     def _on_game_over(self, game: Game) -> None:
         self.show_results()
         earned, regret = numeral(game.earned().sum()), numeral(game.regret()[-1])
@@ -196,6 +212,7 @@ class SceneVisuals(QWidget):
         if isinstance(self.live, StagePlayer) and stage:
             self.live.show_controls(True)
             self.live.seek(stage.step)
+            self.live.set_truth(True)
         if isinstance(self.live, ByHandPanel) and stage and not self.live.isEnabled():
             pulls = [(arm - 1, reward) for arm, reward in self._scene.pulls]
             self.live.load(stage.experiment, stage.cells[0].agent_index, pulls)
