@@ -3,29 +3,29 @@
 python packaging/other_systems.py {windows,arm,floors} FOLDER [--tests [PYTEST ARGUMENTS]]
 
 Each mode makes an environment in FOLDER, simulates there and in this Python, and compares the
-results byte for byte. It runs on x86 Linux, and needs uv and micromamba, and from Debian:
+results byte for byte. To try an installer instead, see trial.py.
 
-windows    wine wine64 fonts-dejavu-core
+It runs on x86 Linux, and needs the project's extra "app", micromamba, and from Debian:
+
+windows    wine wine64 binutils fonts-dejavu-core
 arm        qemu-user-static libc6-arm64-cross libstdc++6-arm64-cross
 """
 
 import argparse
-import os
 import re
 import shutil
-import subprocess
 import sys
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+from recipe.commands import ROOT, conda_install, run, uv
+from recipe.wine import Wine
+
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 EMULATED_PYTHON = "3.12"
 TEST_TOOLS = ["pytest", "pytest-qt", "pytest-xdist", "pandas"]
-# Wine 8 lacks two DLLs that newer releases need.
-OLDER_FOR_WINE = ["typer==0.20.0", "PySide6-Essentials==6.9.3"]
 WITH_OLD_LIBRARIES = ("-W", "ignore::DeprecationWarning")  # they warn about each other
 COMPARED = ("runs.csv", "curves.csv")
 
@@ -57,40 +57,17 @@ class System:
     pytest_options: tuple[str, ...] = ()
 
 
-def run(*command: str | Path, settings: dict[str, str] | None = None) -> None:
-    """Run a command. Its output is piped, since Python under Wine cannot use a file or terminal."""
-    with subprocess.Popen(
-        command,
-        cwd=ROOT,
-        env=os.environ | (settings or {}),
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-    ) as process:
-        for line in process.stdout or ():
-            sys.stdout.buffer.write(line)
-            sys.stdout.flush()
-    if process.returncode:
-        sys.exit(f"This failed: {' '.join(map(str, command))}")
-
-
 def make_python(folder: Path, platform: str) -> None:
     """Install a Python for another platform into a folder, unless it is there already."""
     if not folder.exists():
-        options = "--yes", "--quiet", "--prefix", folder, "--platform", platform
-        run("micromamba", "create", *options, "-c", "conda-forge", f"python={EMULATED_PYTHON}")
+        conda_install(folder, platform, f"python={EMULATED_PYTHON}")
 
 
 def install(target: Path, platform: str, packages: Sequence[str]) -> None:
     """Install the wheels of packages for another platform into the folder `target`."""
     wheels = "--only-binary=:all:", "--python-platform", platform
     python = "--python-version", EMULATED_PYTHON
-    run("uv", "pip", "install", "-q", *wheels, *python, "--target", target, *packages)
-
-
-def in_wine(path: Path) -> str:
-    """Return a path as programs under Wine see it."""
-    return f"Z:{path}".replace("/", "\\")
+    uv("pip", "install", *wheels, *python, "--target", target, *packages)
 
 
 def windows(folder: Path) -> System:
@@ -100,20 +77,15 @@ def windows(folder: Path) -> System:
     target = home / "Lib" / "site-packages"
     platform = "x86_64-pc-windows-msvc"
     install(target, platform, [*PROJECT["dependencies"], *TEST_TOOLS, "hypothesis==6.140.0"])
-    install(target, platform, OLDER_FOR_WINE)
     (home / "DLLs" / "_wmi.pyd").unlink(missing_ok=True)  # it does not work under Wine 8
-    settings = {
-        "WINEPREFIX": str(folder / "wine"),
-        "WINEDEBUG": "-all",
-        "WINEDLLOVERRIDES": "mscoree,mshtml=;winemenubuilder.exe=d;winedbg.exe=d;ucrtbase=n,b",
-        "WINEPATH": in_wine(home / "Library" / "bin"),
-        "PYTHONPATH": in_wine(ROOT),
+    wine = Wine(folder / "wine")
+    settings = wine.settings | {
+        "WINEPATH": wine.path(home / "Library" / "bin"),
+        "PYTHONPATH": wine.path(ROOT),
         "WINEQT_QPA_PLATFORM": "offscreen",
-        "WINEQT_QPA_FONTDIR": in_wine(Path("/usr/share/fonts/truetype/dejavu")),
+        "WINEQT_QPA_FONTDIR": wine.path(Path("/usr/share/fonts/truetype/dejavu")),
     }
-    run("wine", "winecfg", "-v", "win10", settings=settings)
-    python = ["wine", str(home / "python.exe")]
-    return System(python, settings, WITH_OLD_LIBRARIES)
+    return System(["wine", str(home / "python.exe")], settings, WITH_OLD_LIBRARIES)
 
 
 def arm(folder: Path) -> System:
@@ -137,9 +109,9 @@ def floors(folder: Path) -> System:
     pinned = [re.sub(r">=([\d.]+).*", r"==\1", requirement) for requirement in declared]
     print(*pinned, flush=True)
     python = folder / "python" / "bin" / "python"
-    run("uv", "venv", "-q", "--allow-existing", "--python", sys.executable, folder / "python")
+    uv("venv", "--allow-existing", "--python", sys.executable, folder / "python")
     tools = [*TEST_TOOLS, "hypothesis", "ipython", "mypy", "openpyxl"]
-    run("uv", "pip", "install", "-q", "--python", python, *pinned, *tools)
+    uv("pip", "install", "--python", python, *pinned, *tools)
     return System([str(python)], pytest_options=WITH_OLD_LIBRARIES)
 
 
