@@ -144,13 +144,21 @@ def launch(
     preloading = Task(QApplication.instance())
     warming = Task(QApplication.instance())
 
+    def preload_when_ready() -> None:
+        transport = window.transport
+        has_answered = transport.snapshot.request is transport.request or window.document.faults
+        if has_answered or transport.worker.notice:
+            preloading.start(preload)
+        else:  # on a slow disk, these imports would hold up those of the first run
+            QTimer.singleShot(_PRELOAD_AFTER_MILLISECONDS, preload_when_ready)
+
     def warm_when_idle() -> None:
         if window.transport.worker.notice:  # the first experiment's own kernels come first
             QTimer.singleShot(_WARM_AFTER_MILLISECONDS, warm_when_idle)
         else:
             warming.start(warm_cache)
 
-    QTimer.singleShot(_PRELOAD_AFTER_MILLISECONDS, lambda: preloading.start(preload))
+    QTimer.singleShot(_PRELOAD_AFTER_MILLISECONDS, preload_when_ready)
     QTimer.singleShot(_WARM_AFTER_MILLISECONDS, warm_when_idle)
     signal.signal(signal.SIGINT, lambda *_: QApplication.exit(130))
     status = QApplication.exec()
