@@ -60,6 +60,8 @@ class Game:
             raise InputError("a replayed log has no truth to play against; set Mode to resample")
         if problem.has_offers:
             raise InputError("the game needs a testbed with every arm on offer")
+        if problem.has_fresh_features:
+            raise InputError("the game does not show the arms' features, which change at each step")
         if problem.features and not problem.segments:
             raise InputError(
                 "no context comes twice on this testbed, so a player would have nothing to go by; "
