@@ -1,6 +1,7 @@
 """The widget that shows a figure, with zoom, a hover read-out and clicks."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
 import pyqtgraph as pg
@@ -80,6 +81,13 @@ def _area(chart: Chart) -> tuple[Scale, float, float]:
     return chart.x, chart.y.start, chart.y.end
 
 
+def _as_drawn(layout: Chart | SmallMultiples) -> Figure:
+    """Return the figure with its curves averaged as they are drawn, since one step is noisy."""
+    if isinstance(layout, Chart):
+        return replace(layout.figure, marks=layout.marks)
+    return replace(layout.figure, panels=[_as_drawn(chart) for _, chart in layout.charts])
+
+
 class PlotView(pg.GraphicsView):
     """A live plot. The wheel zooms x, dragging pans it, and a double click shows everything.
 
@@ -141,7 +149,6 @@ class PlotView(pg.GraphicsView):
         if figure.x != self.figure.x:
             self._window = window
         self.figure, self._moving = figure, moving
-        self.setAccessibleDescription("It is changing." if moving else in_words(figure))
         self._lay_out()
 
     def zoom(self, window: Span | None) -> None:
@@ -155,6 +162,10 @@ class PlotView(pg.GraphicsView):
         steady = (old.y.low, old.y.high) if old and self._moving and not old.figure.empty else None
         chart = laid_out(self.figure, size, QT_RULER, window=self._window, steady=steady)
         self._item.chart = chart
+        if self._moving:
+            self.setAccessibleDescription("It is changing.")
+        else:  # a narrow plot is drawn without the name of its y axis
+            self.setAccessibleDescription(in_words(replace(_as_drawn(chart), y=self.figure.y)))
         self._item.resize(*size)
         is_zoomable = self._zoomable and not self.figure.is_square
         self._box.setVisible(is_zoomable and isinstance(chart, Chart))
