@@ -47,3 +47,14 @@ def test_a_lessons_game_outlasts_a_change_of_theme(window):
     for theme in ("light", "dark"):  # the second comes before the first is built
         window.commands[f"theme {theme}"].trigger()
     assert (panel().game.pulls, panel().revealed) == ([1, 0], True)
+
+
+def test_a_lessons_stage_shows_no_formula_until_a_step_has_numbers_for_it(window):
+    window.open_lesson("automata")
+    learn = window.workspaces.page("learn")
+    until(lambda: learn.view and learn.view.visuals and learn.view.visuals.live.view.state)
+    player = learn.view.visuals.live
+    assert [row.lines for row in player.view.state.rows] == [("", "", "")]
+    player.step()
+    until(lambda: player.view.state.step == 1)
+    assert all(player.view.state.rows[0].lines)

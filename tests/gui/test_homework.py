@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from tests.gui.driving import click, dialog, enter, pump, settle, until
 from tests.gui.test_lessons import opened, ready
 from tests.teaching.classes import HOMEWORK
+from workbench.base import folders as app_folders
 from workbench.features.lessons.widgets import scene_plot
 from workbench.features.lessons.widgets.hand_in_dialog import HandInDialog
 from workbench.widgets import prompts
@@ -34,14 +35,15 @@ def test_homework_is_done_by_keyboard_handed_in_and_marked(window, monkeypatch, 
     assert view.answer.choice.startswith("Yes")
     boxes = view.text_column.questions.boxes
     goal = boxes["Costly"]
+    assert view.text_column.questions.reminder.isHidden()
     assert not goal.use.isEnabled()  # the starting value is nobody's answer
     press(Key.Key_Tab, *[Key.Key_Right] * 3)
-    until(lambda: goal.status.text() == "Goal reached.")
+    until(lambda: goal.status.text() == "Gap Δ = 2.5: Goal reached.")
     press(Key.Key_Tab, "1,200", Key.Key_Tab, "50", Key.Key_Tab, Key.Key_Space)
     assert "write 1200 or 1.2" in boxes["Earnings"].fault.text()
     assert not goal.use.visibleRegion().isEmpty()
     view.text_column.sliders["gap"].handle.setValue(0)
-    until(lambda: goal.status.text() == "Goal not reached.")
+    until(lambda: goal.status.text() == "Gap Δ = 0: Goal not reached.")
     assert goal.answer.text() == "Your answer: Gap Δ = 2.5"
 
     press(Key.Key_PageDown)
@@ -84,3 +86,23 @@ def test_homework_is_done_by_keyboard_handed_in_and_marked(window, monkeypatch, 
     mark.trigger()
     settle(window)
     assert (tmp_path / "marks.csv").read_text() == "Mine"
+
+
+def test_answers_that_cannot_be_stored_outlast_typing_the_name(window, monkeypatch):
+    monkeypatch.setattr(scene_plot, "UNCOVERING_MS", 1)
+    app_folders.user_data().mkdir(parents=True, exist_ok=True)
+    (app_folders.user_data() / "answers").write_text("A file is in the folder's place.")
+    learn, view = opened(window, HOMEWORK)
+    click(view.aside)
+    until(lambda: view.text_column.questions)
+    assert view.text_column.questions.reminder.isVisible()
+    enter(view.text_column.questions.boxes["Wider"].field, "50")
+    assert "cannot be stored" in learn.fault.text()
+    for name in ("Zoe\u0308  1", "ZOË 1"):
+        learn.header.student.setText(name)
+        learn.header.student.editingFinished.emit()
+        box = ready(learn).text_column.questions.boxes["Wider"]
+        box.field.editingFinished.emit()  # as when Tab passes through it
+        assert box.field.text() == "50"
+        assert "before you typed this name" in box.fault.text()
+    assert learn.answers.student == "ZOË 1"

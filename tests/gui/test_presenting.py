@@ -179,3 +179,21 @@ def test_a_choice_is_repainted_when_it_gets_its_tick(window, tmp_path, monkeypat
     monkeypatch.setattr(ChoiceCard, "_paint_badge", lambda one, *_: painted.append(one.is_right))
     card.settle(True)
     until(lambda: painted == [True], 5)
+
+
+def test_a_game_that_the_clicker_passes_over_says_so(window):
+    window.workspaces.go_to("learn")
+    present(window, PROJECTOR)
+    window.open_lesson("tie-game")
+    learn = window.workspaces.page("learn")
+    until(lambda: learn.presentation)
+    press(window, Key.Key_PageDown)
+    slide = learn.presentation.slide
+    until(lambda: slide.visuals.live.game)
+    assert not slide.skipped.isVisible()
+    press(window, Key.Key_PageDown)
+    assert "no pattern" in words_on(slide)
+    assert slide.skipped.isVisible()
+    press(window, Key.Key_PageUp, Key.Key_1, Key.Key_PageDown)
+    assert slide.visuals.live.revealed
+    assert not slide.skipped.isVisible()

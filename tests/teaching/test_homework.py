@@ -28,6 +28,7 @@ from workbench.features.lessons.painting.rich_text import Typography
 from workbench.features.lessons.running import SceneRun
 from workbench.features.lessons.scene_content import SceneContent
 from workbench.features.lessons.verdicts import verdict
+from workbench.features.lessons.wording import filled
 from workbench.figures.theme import LIGHT
 
 FORMATS = HOMEWORK.parents[1]
@@ -111,7 +112,8 @@ def test_a_platforms_export_is_marked_by_each_students_own_run(
     assert [row[:9] for row in rows] == [
         ("=1+1", "1e3", 0, None, 0, 0, 0, "<r>a<b</r> ", None),
         ("STUDENT 3", "3", 0, None, 0, 0, 0, None, None),
-        ("学生 1", "007", 3.5, "Yes, Δ / 2 a step", 2, 0.5, 1, '=HYPERLINK("x")\nTwo lines', "sketch: a valley"),
+        ("学生 1", "007", 3.5, "Yes, Δ / 2 a step", 2, 0.5, 1,
+         '=HYPERLINK("x")\nTwo lines', "sketch: a valley"),
     ]  # fmt: skip
     assert "f" not in {cell.data_type for sheet in book for row in sheet for cell in row}
     assert [row[5] for row in book["answers"].values][1:7] == [
@@ -168,8 +170,42 @@ def test_the_students_copy_needs_no_answers_but_marking_does(qapp, tmp_path):
     with pytest.raises(InputError, match="mark with your own copy"):
         wb.mark_homework(copy, tmp_path / "in")
     copy.write_text("".join(lines).replace("runs = 8", "runs = 16"), "utf-8")
-    with pytest.raises(InputError, match="a.html is for another lesson of this title"):
+    with pytest.raises(InputError, match=r"a\.html is for another lesson of this title"):
         wb.mark_homework(copy, tmp_path / "in")
+
+
+@pytest.mark.parametrize(
+    ("edits", "total", "note"),
+    [
+        ({"Question: Wider": "Question: Broader"}, 0.5, ""),
+        ({"WORDS": "Reworded from start to end."}, 0.5, 'student\'s "Wider" had other words'),
+        ({"Question: Wider": "Question: New", "WORDS": "New?"}, 0, 'answered "Wider", which your'),
+    ],
+)
+def test_an_edited_question_is_marked_or_noted(lesson, tmp_path, edits, total, note):
+    hand_in(lesson, "A", tmp_path / "in" / "a.html", graded={"Wider": "50,0 %"})
+    text = HOMEWORK.read_text("utf-8").replace(lesson.scenes[0].graded[1].source, "WORDS")
+    for old, new in ({"WORDS": lesson.scenes[0].graded[1].source} | edits).items():
+        assert old in text
+        text = text.replace(old, new)
+    (tmp_path / "edited.md").write_text(text, "utf-8")
+    table = wb.mark_homework(tmp_path / "edited.md", tmp_path / "in").table
+    assert table["Total"].tolist() == [total]
+    assert note in table["Notes"][0] if note else not table["Notes"][0]
+
+
+def test_a_wrong_number_from_before_the_name_is_noted_in_the_marks(lesson, tmp_path):
+    nameless, scene = LessonAnswers(lesson, ""), lesson.scenes[0]
+    graded = {
+        "Earnings": GradedAnswer(scene.graded[0].source, None, "-99"),
+        "Of an older version": GradedAnswer("What?", None, "1"),
+    }
+    nameless.change(scene, StudentAnswer(), StudentAnswer(graded=graded))
+    LessonAnswers(lesson, "A").adopt(nameless)
+    hand_in(lesson, "A", tmp_path / "in" / "a.html")
+    assert wb.mark_homework(HOMEWORK, tmp_path / "in").table["Notes"].tolist() == [
+        '"Earnings" was answered before this name was typed, for another run.'
+    ]
 
 
 def test_the_hand_in_claims_nothing_that_the_student_did_not_do(lesson, tmp_path):
@@ -196,7 +232,10 @@ def test_answers_from_before_try_again_are_shown_but_no_results(lesson, tmp_path
     answers, scene = LessonAnswers(lesson, "A"), lesson.scenes[0]
     answers.change(scene, answers[scene], answers[scene].restarted())
     text = " ".join(pages(hand_in(lesson, "A", tmp_path / "a.pdf")))
-    assert "Your answer: 47 % (Gap Δ = 3, to within 5%) In your own words Why? Mine" in text
+    assert (
+        "Your answer: 47 % (Gap Δ = 3, to within 5% of the right value) In your own words Why? Mine"
+        in text
+    )
     assert "It earns" not in text
 
 
@@ -246,7 +285,8 @@ def test_a_number_from_before_a_change_of_name_is_pointed_out(lesson):
 
 
 def asking(tmp_path, settings, reveal="{{slider x}}", title=": A"):
-    scene = """[sliders]\nx = { start = 1, range = [0, 4], step = 1 }\n[values]\nr = 'score("reward")'"""
+    slider = "[sliders]\nx = { start = 1, range = [0, 4], step = 1 }"
+    scene = f"""{slider}\n[values]\nr = 'score("reward")'"""
     text = f"### Reveal\n{reveal}\n### Question{title}\n```toml\n{settings}\n```\nWhat?"
     return written(tmp_path, scene, text)
 
@@ -292,6 +332,45 @@ def test_faulty_words_are_refused(tmp_path, words, reason):
         find_lesson(tmp_path / "a.md")
 
 
+def test_names_in_words_may_have_double_braces(tmp_path):
+    (tmp_path / "a.md").write_text('# A\n```toml\nwords.points = "{{points}} P."\n```\n## B\nText.')
+    assert filled(find_lesson(tmp_path / "a.md").wording.points, points=2) == "2 P."
+
+
+def test_a_percentage_may_have_a_comma_and_a_space(tmp_path):
+    (question,) = find_lesson(asking(tmp_path, 'answer = 2\ntolerance = "2,5 %"')).scenes[0].graded
+    assert question.tolerance == 0.025
+    typed = ["0,5", "50 %", "50,0 %", "50,0\xa0%", "1/2", "−0,5"]
+    assert list(map(question.number_in, typed)) == [0.5] * 5 + [-0.5]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("Question: A", "Question 1: A", "a title of its own after a colon"),
+        ("Question: A", "Frage: Eins", 'unknown part "Frage: Eins"'),
+        (
+            "{{slider x}}\n### Question",
+            "{{slider x}}\n## Question",
+            "goal: belongs in a block under",
+        ),
+        ("```toml\ngoal", "```\ngoal", "open the block with ```toml"),
+    ],
+)
+def test_a_slip_in_a_questions_markdown_is_named(tmp_path, old, new, reason):
+    path = asking(tmp_path, "goal = 'x > 2'")
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(InputError, match=reason):
+        find_lesson(path)
+
+
+def test_a_missing_answer_in_an_included_file_names_that_file(tmp_path):
+    asking(tmp_path, "tolerance = 1")
+    (tmp_path / "all.md").write_text("# All\n\n{{include lesson.md}}")
+    with pytest.raises(InputError, match=r"line 3: in lesson\.md, line 22: this question has no"):
+        wb.mark_homework(tmp_path / "all.md", tmp_path)
+
+
 def judged(scene, content, curve, low, high):
     found = verdict(scene, StudentAnswer(sketch=sketch_of(curve, low, high)), content)
     return found and (found.is_right, found.words.split()[-1])
@@ -299,7 +378,8 @@ def judged(scene, content, curve, low, high):
 
 def test_a_sketch_is_judged_by_its_shape_or_not_at_all(tmp_path):
     def scene_of(formula):
-        figure = f'x = "x"\ny_axis = {{ range = [0, 260] }}\nmarks = [{{ line = "{formula}", name = "c" }}]'
+        marks = f'marks = [{{ line = "{formula}", name = "c" }}]'
+        figure = f'x = "x"\ny_axis = {{ range = [0, 260] }}\n{marks}'
         settings = (
             f'show = "f"\nsketch = "c"\n[values]\nx = "numbers(1, 80)"\n[figures.f]\n{figure}'
         )

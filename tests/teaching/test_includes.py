@@ -58,6 +58,9 @@ def test_an_included_scene_keeps_its_own_lessons_experiment(tmp_path):
         (["{{include greedy}}", "", "Words."], "line 5: this follows an include"),
         (["{{include greedy}}", "### Explain", "Why?"], "line 4: this follows an include"),
         (["## Mine", "Words.", "{{include greedy}}"], "line 5: .* must stand alone"),
+        (["## Mine", "{{Include: greedy}}"], "line 4: .* look like {{include greedy}}"),
+        (["{{include typo}}"], 'line 3: .* write "typo.md"'),
+        (["{{include /course/a.md}}"], "line 3: .* is outside the lesson's folder"),
         (["{{include lecture.md}}"], "line 3: .* circle: lecture.md → lecture.md"),
         (["{{include back.md}}"], "line 3: in back.md, line 3: .* lecture.md → back.md → lecture"),
         (["", "{{include typo.md}}"], "lecture.md: line 4: in typo.md, line 14: show: unknown"),
@@ -88,8 +91,9 @@ def test_the_check_covers_included_scenes_and_names_their_file(tmp_path):
 
 
 def test_a_value_may_still_be_called_include(tmp_path):
-    path = written(tmp_path, "values.include = 2", "{{include}}\n\n{{include if 1 else 3}}")
-    assert len(find_lesson(path).scenes[0].live_numbers()) == 2
+    texts = "{{include}}", "{{include if 1 else 3}}", "{{include if(1) else 3}}", "{{include /2}}"
+    path = written(tmp_path, "values.include = 2", "\n\n".join(texts))
+    assert len(find_lesson(path).scenes[0].live_numbers()) == 4
 
 
 def test_a_copy_takes_the_included_files_along(tmp_path):

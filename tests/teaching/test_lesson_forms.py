@@ -80,13 +80,30 @@ def test_it_is_the_same_lesson(tmp_path, form):
         ("### Reveal", "###\xa0Reveal", 34, "an ordinary space after its # signs"),
         ("## Second", "##Second", 42, "an ordinary space after its # signs"),
         ("## Second", "\ufeff## Second", 42, "a heading starts its line"),
-        ("Words only.", '```\nshow = "regret"\n```', 44, "open the block with ```toml"),
-        ("Why?", "```python\nwhy()", 40, "never closes"),
     ],
 )
 def test_the_cause_is_named(tmp_path, old, new, line, cause):
     with pytest.raises(InputError, match=f"line {line}: .*{re.escape(cause)}"):
         meaning(tmp_path, changed(old, new))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "cause"),
+    [
+        ("Words only.", "- Ask:\n\n  ### Question", 46, "a heading starts its line"),
+        ("Words only.", "```\nalgorithm = UCB\n```", 44, "open the block with ```toml"),
+        ("Why?", "```python\nwhy()", 40, "never closes"),
+    ],
+)
+def test_what_2_1_0_showed_as_text_opens_but_fails_the_check(qapp, tmp_path, old, new, line, cause):
+    (tmp_path / "a.md").write_text(changed(old, new), "utf-8")
+    fault = lesson_faults(find_lesson(tmp_path / "a.md"), 1)[0]
+    assert re.match(f"line {line}: .*{re.escape(cause)}", fault)
+
+
+def test_a_block_marked_in_capitals_with_no_settings_is_code_as_in_2_1_0(tmp_path):
+    _, scenes = meaning(tmp_path, changed("Words only.", "```TOML\nformat = 1\nruns = 5\n```"))
+    assert scenes[1][-1][0] == ["<pre>format = 1\nruns = 5</pre>"]
 
 
 def test_code_may_look_like_headings_and_settings(tmp_path):

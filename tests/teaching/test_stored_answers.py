@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from workbench.features.lessons.answers import LessonAnswers, StudentAnswer, movable
+from workbench.features.lessons.answers import LessonAnswers, StudentAnswer
 from workbench.features.lessons.lessons import find_lesson
 
 TESTS = Path(__file__).parents[1]
@@ -97,8 +97,8 @@ def test_answers_in_format_1_open_whole_and_outlast_another_lesson(opened):
     answers = opened()
     assert [answers[scene] for scene in answers.lesson.scenes] == stored
     give(opened(WEEK_2, "week2.md"), StudentAnswer(note="This week's"))
-    ((given, renamed),) = movable([answers.lesson], "Zoë", "Zoe")
-    renamed.adopt(given)
+    renamed = opened(student="Zoe")
+    renamed.adopt(answers)
     assert [renamed[scene] for scene in answers.lesson.scenes] == stored
     assert first(opened(WEEK_2, "week2.md", "Zoe")) == StudentAnswer(note="This week's")
 

@@ -14,6 +14,7 @@ _POINT_GROUPED = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")  # 10.000
 _SPACE_GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}( \d{3})+([.,]\d+)?")
 # Apostrophes and special spaces only group thousands, as in 1'000. They never separate two numbers.
 _GROUP_MARK = re.compile(r"(?<=\d)['’\u00a0\u2009\u202f](?=\d{3}(?!\d))")
+_SPACED_PERCENT = re.compile(r"\s%$")  # 2,5 %, as German and French write it
 _GROUP_OF_ANOTHER = re.compile(r"0\d+(\.\d+)?")  # the end of 1,000 or of 1 050
 _STRONG_SEPARATOR = re.compile(r"[;\t\r\n]|,\s|\s,")
 
@@ -72,7 +73,7 @@ def number(text: str, whole: bool = False) -> float | str:
     `whole` says that a whole number is expected, so that 1,200 cannot mean 1.2.
     """
     typed = text.strip()
-    word = _GROUP_MARK.sub("", typed)
+    word = _SPACED_PERCENT.sub("%", _GROUP_MARK.sub("", typed))
     if _SPACE_GROUPED.fullmatch(word):
         word = word.replace(" ", "")
     readings = _readings([word], whole)

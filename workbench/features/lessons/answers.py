@@ -7,7 +7,6 @@ import itertools
 import json
 import secrets
 import unicodedata
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -37,6 +36,11 @@ def seed_of(student: str) -> int | None:
     return int(_digest(name), 16) % 10**9 if name else None
 
 
+def depends_on_name(scene: Scene) -> bool:
+    """Tell whether a scene's results depend on the student's name, which sets the seed."""
+    return scene.has_experiment and not scene.same_luck
+
+
 def is_corrected(old: str, new: str) -> bool:
     """Tell whether a question is the old one but for a few words, or was added since."""
     if old in ("", new):
@@ -61,7 +65,11 @@ class GradedAnswer:
 
     def is_stale(self, scene: Scene, seed: int | None) -> bool:
         """Tell whether it was given for another run than that of `seed`."""
-        return self.seed != seed and scene.has_experiment and not scene.same_luck
+        return self.seed != seed and depends_on_name(scene)
+
+    def suits(self, question: Question) -> bool:
+        """Tell whether it holds what the question needs: slider values for a goal, or else text."""
+        return bool(self.sliders if isinstance(question, Goal) else self.typed)
 
 
 @dataclass(frozen=True)
@@ -80,8 +88,8 @@ class StudentAnswer:
     def given_to(self, question: Question) -> GradedAnswer | None:
         """Return the answer to one of the scene's graded questions, or None."""
         given = self.graded.get(question.title)
-        if given and is_corrected(given.asked, question.source):
-            return given if (given.sliders if isinstance(question, Goal) else given.typed) else None
+        if given and given.suits(question) and is_corrected(given.asked, question.source):
+            return given
         return None
 
     def restarted(self) -> "StudentAnswer":
@@ -172,9 +180,8 @@ class LessonAnswers:
         self.lesson = lesson
         self.student = " ".join(student.split())
         self.seed = seed_of(student)
-        self._unsaved: list[
-            tuple[Scene, StudentAnswer, StudentAnswer]
-        ] = []  # before and after each change
+        # The changes that could not be written: a scene, and its answer before and after.
+        self._unsaved: list[tuple[Scene, StudentAnswer, StudentAnswer]] = []
 
     @property
     def path(self) -> Path:
@@ -256,7 +263,9 @@ class LessonAnswers:
 
     def adopt(self, other: "LessonAnswers") -> None:
         """Take over the answers that were given under another name."""
-        self._save(other._with_unsaved(other._stored() or []))
+        self._unsaved = other._unsaved  # so that they are still kept if saving fails again
+        self._save(self._with_unsaved(other._stored() or []))
+        self._unsaved = []
         other.path.unlink(missing_ok=True)
 
     def _save(self, entries: list[_Entry]) -> None:
@@ -271,19 +280,3 @@ class LessonAnswers:
         }
         self.path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(self.path, json.dumps(data).encode())
-
-
-def movable(
-    lessons: Iterable[Lesson], old: str, new: str
-) -> list[tuple[LessonAnswers, LessonAnswers]]:
-    """Return the answers that can move from an old name to a new one, each with its target.
-
-    They can move if nothing has been answered in that lesson under the new name.
-    """
-    if plain_name(new) in ("", plain_name(old)):
-        return []
-    by_title = {lesson.title: lesson for lesson in lessons}
-    pairs = (
-        (LessonAnswers(lesson, old), LessonAnswers(lesson, new)) for lesson in by_title.values()
-    )
-    return [(given, other) for given, other in pairs if other.is_empty and not given.is_empty]

@@ -17,13 +17,13 @@ from workbench.figures.theme import LIGHT
 
 def check_maths(scene: Scene, numbers: Numbers) -> list[LessonError]:
     """Raise `LessonError` if a formula cannot be drawn. Return the errors that are only minor."""
-    slips = []
+    errors = []
     for passage in scene.all_passages():
         for maths in passage.maths():
             with on_line(maths.line):
                 unknown = typeset(maths.latex(numbers)).unknown_commands
-            slips += [LessonError(maths.line, f"unknown LaTeX command {one}") for one in unknown]
-    return slips
+            errors += [LessonError(maths.line, f"unknown LaTeX command {one}") for one in unknown]
+    return errors
 
 
 def broken_claims(run: SceneRun) -> Iterator[LessonError]:
@@ -43,14 +43,14 @@ def faults_of(scene: Scene, seeds: Sequence[int | None]) -> list[str]:
     failures = Counter[str]()
     try:
         first = SceneRun(scene, seeds[0])
-        slips = check_maths(scene, SceneContent.of(first, LIGHT).numbers)
+        minor = check_maths(scene, SceneContent.of(first, LIGHT).numbers)
         failures.update(map(str, broken_claims(first)))
         for seed in seeds[1:]:
             failures.update(map(str, broken_claims(SceneRun(scene, seed))))
-        slips += unfair_questions(scene, seeds)
+        minor += unfair_questions(scene, seeds)
     except LessonError as error:
         return [str(error)]
-    faults = list(map(str, slips))
+    faults = list(map(str, minor))
     tried = counted(len(seeds), "seed")
     faults += [f"{claim} for {count:,} of {tried}" for claim, count in failures.items()]
     for name, slider in scene.sliders.items():
@@ -68,4 +68,8 @@ def lesson_faults(lesson: Lesson, seeds: int) -> list[str]:
     `seeds` is how many seeds to try in all.
     """
     tried = [None, *(seed_of(f"student {number}") for number in range(1, seeds))]
-    return [scene.origin + fault for scene in lesson.scenes for fault in faults_of(scene, tried)]
+    return [
+        scene.origin + fault
+        for scene in lesson.scenes
+        for fault in (*scene.warnings, *faults_of(scene, tried))
+    ]

@@ -15,14 +15,20 @@ from workbench.features.lessons import LESSON_SUFFIX
 from workbench.features.lessons.experiment_template import file_within
 from workbench.features.lessons.faults import LessonError
 from workbench.features.lessons.lesson import Lesson, Scene, name_of
-from workbench.features.lessons.prose import INCLUDE, line_of
+from workbench.features.lessons.prose import line_of
 
 if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode
 
 LESSONS, LECTURES = RESOURCES / "lessons", RESOURCES / "lectures"
 DEEPEST_INCLUDES = 5
-_INCLUDE = re.compile(r"\{\{" + INCLUDE + r"([^:{}]+)(?::((?:(?!\{\{).)*))?\}\}")
+_INCLUDE = re.compile(
+    r"""\{\{ \s* include \s+
+    (?= \w | [^:{}]* \.(?i:md) \s* [:}] )  # a name or a file; "include / 2" is arithmetic
+    (?! (?:if|and|or) (?![\w.-]) )  # and so is "include if x else 2"
+    ( [^:{}]+ ) (?: : ((?:(?!\{\{).)*) )? \}\}""",
+    re.VERBOSE,
+)
 
 
 @functools.cache
@@ -98,6 +104,9 @@ class Includer:
 
     def _lesson(self, source: str, folder: Path) -> Lesson:
         if not is_lesson_file(source):
+            named = source + LESSON_SUFFIX
+            if source not in built_in_files() and file_within(folder, named).is_file():
+                raise InputError(f"a file is included by its whole name: write {quoted(named)}")
             return self.read_built_in(built_in_file(source))
         path = file_within(folder, source)
         if path in self.chain:

@@ -111,12 +111,18 @@ class Scene:
     drawings: Mapping[str, LessonDrawing]
     checks: tuple[LessonExpression, ...]
     lines: Mapping[str, int]  # the line of each setting, for errors
+    warnings: tuple[str, ...] = ()  # likely mistakes in its Markdown, which fail the lesson's check
     origin: str = ""  # for a scene from another file, the words that go before its errors
 
     @property
     def waits(self) -> bool:
         """Whether it holds its results back until Run is pressed."""
         return bool(self.reveal)
+
+    @property
+    def is_game(self) -> bool:
+        """Whether it shows a game that the student plays."""
+        return self.show[:1] == (GAME,)
 
     @property
     def has_experiment(self) -> bool:

@@ -29,9 +29,8 @@ _MACRO = re.compile(
     r"\\(?:[a-z]?def|let|(?:re)?new(?:command|environment)|Declare[A-Za-z]+)(?![A-Za-z])"
 )
 _BRACKET = re.compile(r"(\{|\\left\b|\\begin\b)|\}|\\right\b|\\end\b")
-# A scene may call a value "include", so an operator after that word makes an expression.
-INCLUDE = r"\s*include\s+(?!(?:if|and|or)\s)(?=/?[\w.])"
-_PLACED = re.compile(rf"\s*slider(\s|$)|{INCLUDE}")  # these are not live numbers
+_PLACED = re.compile(r"\s*slider(\s|$)")
+_INCLUDE = re.compile(r"(?i)\s*include\b")
 _COMMAND = re.compile(r"\\(?!frac|sqrt)[A-Za-z]+")
 _TAG = re.compile(r"<[^>]*>")
 _LINE_END = re.compile(r"</(?:p|li|tr|pre)>|<br>")
@@ -254,6 +253,10 @@ class ProseReader:
     def _live(self, text: str) -> LiveNumber:
         if _PLACED.match(text):
             reason = f"{quoted('{{' + text + '}}')} must stand alone, between empty lines"
+            raise LessonError(self._line, reason)
+        if _INCLUDE.match(text) and text.strip()[: len("include")] not in self._known:
+            example = "{{include greedy}} or {{include week1.md: A scene}}"
+            reason = f"an include must stand alone, between empty lines, and look like {example}"
             raise LessonError(self._line, reason)
         style = ""
         if found := _STYLED.fullmatch(text):

@@ -13,6 +13,7 @@ from workbench.features.lessons.settings import NUMBER, Settings
 MOST_QUESTIONS = 8
 LONGEST_NUMBER = 40  # characters
 _NUMBER_KEYS = ("answer", "tolerance", "unit", "sliders")
+QUESTION_KEYS = ("goal", "points", *_NUMBER_KEYS)
 _UNIT = value_of(forms="text")
 _ROUNDING = 1e-9
 

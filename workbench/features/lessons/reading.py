@@ -25,6 +25,7 @@ from workbench.figures.theme import LIGHT
 FORMAT = 1
 LARGEST_FILE = 300_000
 MOST_SCENES = 60
+_LESSON_KEYS = ("format", "chapter", "experiment", "cover", "words")
 
 
 def read_lesson(path: Path, includer: Includer | None = None) -> Lesson:
@@ -59,10 +60,19 @@ def lesson_text(content: bytes) -> str:
 
 def parse_lesson(text: str, path: Path, includer: Includer | None = None) -> Lesson:
     """Read a lesson's text. `path` is its file, from whose folder it may read data files."""
-    head, *rest = sections_of(text)
-    shared = head.take_settings()
+    sections = sections_of(text)
+    try:
+        return _lesson(sections, path, includer)
+    except LessonError as error:
+        # A heading that was read as text causes puzzling errors further on, so it is named first.
+        raise next((one for section in sections for one in section.warnings), error) from None
+
+
+def _lesson(sections: Sequence[HeadedSection], path: Path, includer: Includer | None) -> Lesson:
+    head, *rest = sections
+    shared = head.take_settings(_LESSON_KEYS)
     _check_format(shared)
-    shared.allow("format", "chapter", "experiment", "cover", "words")
+    shared.allow(*_LESSON_KEYS)
     groups: list[list[HeadedSection]] = []
     for section in rest:
         if section.level == 2:
@@ -77,6 +87,7 @@ def parse_lesson(text: str, path: Path, includer: Includer | None = None) -> Les
     if len(head.nodes) > 1 or any(node.type != "paragraph" for node in head.nodes):
         reason = "before the first scene there is room for one paragraph, the summary"
         raise LessonError(line_of(head.nodes[-1]), reason)
+    groups[0][0].warnings[:0] = head.warnings  # the first scene reports those of the summary
     includer = includer or Includer(read_lesson, read_built_in, (Path(os.path.realpath(path)),))
     scenes, files = _scenes(groups, shared, path.absolute().parent, includer)
     wording = Wording.read(shared.table("words"))

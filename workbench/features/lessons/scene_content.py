@@ -47,6 +47,7 @@ class StageSetup:
 class SceneContent:
     """The numbers and figures of a scene, for one seed and one position of its sliders."""
 
+    sliders: Mapping[str, float]  # the value of each slider
     numbers: Numbers
     right: Sequence[bool]  # whether each choice is right
     reached: Mapping[str, bool]  # whether each goal is reached, by its title
@@ -67,6 +68,7 @@ class SceneContent:
             _check_curves(run, figures)
         before_run = [_figure(run, name, theme) for name in scene.before]
         return cls(
+            run.sliders,
             run.numbers(scene.all_passages()),
             run.right_choices(),
             {one.title: one.test.holds(run) for one in scene.graded if isinstance(one, Goal)},

@@ -13,13 +13,14 @@ from workbench.features.lessons.lesson import AnswerChoice, Scene
 from workbench.features.lessons.prose import ProseReader, SliderPlace, line_of
 from workbench.features.lessons.questions import (
     MOST_QUESTIONS,
+    QUESTION_KEYS,
     Question,
     QuestionText,
     read_question,
     refuse_shown_answers,
 )
-from workbench.features.lessons.scene_settings import SceneSettings
-from workbench.features.lessons.sections import HeadedSection, holds_settings
+from workbench.features.lessons.scene_settings import SCENE_KEYS, SceneSettings
+from workbench.features.lessons.sections import HeadedSection, is_toml
 from workbench.features.lessons.settings import Settings
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 MOST_CHOICES = 8
 MOST_INSERTS = 200
 PARTS = ("Predict", "Reveal", "Question", "Explain")
+_QUESTION = "### Question: The best ε"
 _CHOICE = re.compile(r"(?si)\[([\sx])\]\s(.*?)(?:\{\{\s*if\s([^{}]+)\}\})?")
 
 
@@ -38,9 +40,9 @@ def _source(block: "Node") -> str:
 
 
 def _part_name(section: HeadedSection) -> str:
-    """Return which part a section is. A question's own title follows a colon."""
-    name = section.title.partition(":")[0].strip().capitalize()
-    return name if name == "Question" else section.title.capitalize()
+    """Return a part's name, such as "Reveal". For "Question: The best ε" that is "Question"."""
+    name = section.title.capitalize()
+    return "Question" if name.startswith("Question") else name
 
 
 def _parts(sections: Sequence[HeadedSection]) -> dict[str, HeadedSection]:
@@ -49,14 +51,15 @@ def _parts(sections: Sequence[HeadedSection]) -> dict[str, HeadedSection]:
     for section in sections:
         name = _part_name(section)
         if name not in PARTS:
-            raise LessonError(section.line, f"unknown part {quoted(name)}; {nearest(name, PARTS)}")
+            reason = f"unknown part {quoted(section.title)}; {nearest(name, PARTS)}"
+            raise LessonError(section.line, reason)
         is_repeated = name in parts and name != "Question"
         if is_repeated or any(PARTS.index(earlier) > PARTS.index(name) for earlier in parts):
             raise LessonError(section.line, f"the parts come once, in the order {', '.join(PARTS)}")
         if not section.nodes:
             raise LessonError(section.line, f"{name} has no text")
         for node in section.nodes:
-            if holds_settings(node) and name != "Question":
+            if is_toml(node) and name != "Question":
                 raise LessonError(line_of(node), "a scene's settings go before its first ###")
         parts[name] = section
     if "Predict" in parts and "Reveal" not in parts:
@@ -98,13 +101,17 @@ def _graded(sections: Sequence[HeadedSection], settings: SceneSettings) -> tuple
     questions: list[Question] = []
     stops = {name: slider.stops() for name, slider in settings.sliders.items()}
     for section in (one for one in sections if _part_name(one) == "Question"):
-        title = section.title.partition(":")[2].strip()
-        if not title or title in (*PARTS, *(earlier.title for earlier in questions)):
-            reason = "a question needs a title of its own, as in ### Question: The best ε"
+        word, _, title = (part.strip() for part in section.title.partition(":"))
+        if (
+            word.capitalize() != "Question"
+            or not title
+            or title in (*PARTS, *(earlier.title for earlier in questions))
+        ):
+            reason = f"a question needs a title of its own after a colon, as in {_QUESTION}"
             raise LessonError(section.line, reason)
         if len(questions) == MOST_QUESTIONS:
             raise LessonError(section.line, f"a scene may have at most {MOST_QUESTIONS} questions")
-        table = section.take_settings()
+        table = section.take_settings(QUESTION_KEYS)
         if not section.nodes:
             raise LessonError(section.line, "this question has no text")
         words = ProseReader(settings.known).passage(section.nodes)
@@ -117,7 +124,11 @@ def read_scene(sections: Sequence[HeadedSection], shared: Settings, folder: Path
     """Read a scene from its sections. `shared` are the settings of the lesson in `folder`."""
     head = sections[0]
     parts = _parts(sections[1:])
-    settings = SceneSettings(head.take_settings(), shared, folder)
+    table = head.take_settings(SCENE_KEYS)
+    for key in table.data:
+        if key in QUESTION_KEYS and key not in SCENE_KEYS:
+            raise table.fault(key, f"belongs in a block under a heading such as {_QUESTION}")
+    settings = SceneSettings(table, shared, folder)
     reader = ProseReader(settings.known)
     sketch = settings.keys.sketch
     question = None
@@ -141,6 +152,7 @@ def read_scene(sections: Sequence[HeadedSection], shared: Settings, folder: Path
         reflection=reader.passage(parts["Explain"].nodes) if "Explain" in parts else None,
         questions=(_written(predict, choices), _written(parts.get("Explain"))),
         graded=_graded(sections[1:], settings),
+        warnings=tuple(str(one) for section in sections for one in section.warnings),
     )
     refuse_shown_answers(scene.graded, scene.live_numbers(), scene.values, scene.starts)
     _check_sliders(scene, settings.table)

@@ -1,4 +1,4 @@
-"""The shape of a curve: which way it goes, and how it bends or turns. Sketches are judged by this."""
+"""Measures the direction, bend and turning point of a curve, by which sketches are judged."""
 
 from dataclasses import dataclass
 from typing import Self

@@ -8,6 +8,7 @@ from workbench.features.lessons.scene_content import SceneContent
 from workbench.features.lessons.shapes import BEND, CLOSE, NEAR, Outline
 from workbench.features.lessons.sketch import Sketch, is_enough
 from workbench.figures.figure import Figure
+from workbench.figures.theme import Theme
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,11 @@ class PredictionVerdict:
 
     words: str
     is_right: bool
+
+
+def right_colour(theme: Theme) -> str:
+    """Return the green that marks a right answer or a finished scene."""
+    return "#5fd0a0" if theme.dark else "#0b7a53"
 
 
 def chosen(scene: Scene, answer: StudentAnswer) -> AnswerChoice | None:

@@ -8,7 +8,7 @@ from workbench.base.declare import value_of
 from workbench.features.lessons.settings import Settings
 
 LONGEST_WORDS = 150
-_BLANK = re.compile(r"\{(\w+)\}")
+_BLANK = re.compile(r"\{+(\w+)\}+")  # {name}, or {{name}} as in a lesson's text
 _LINE = value_of(forms="text")
 
 
@@ -34,6 +34,7 @@ class Wording:
     not_yet: str = "The run will appear here"
     how_to_sketch: str = "Drag to sketch, or press Tab and use the arrow keys"
     how_to_explain: str = "Your answer goes into your hand-in."
+    game_skipped: str = "The game was skipped. You can still play it, by mouse or number keys."
     # Verdicts
     right: str = "As you predicted."
     wrong: str = "Not what you predicted."
@@ -46,6 +47,8 @@ class Wording:
     # Questions
     points: str = "Points: {points}"
     within: str = "to within {tolerance}"
+    within_share: str = "to within {tolerance} of the right value"
+    name_first: str = "Type your name above before you answer, since it changes your numbers."
     use: str = "Use as my answer"
     answer: str = "Your answer: {answer}"
     reached: str = "Goal reached."

@@ -14,7 +14,7 @@ from workbench.features.lessons.lesson import Scene
 from workbench.features.lessons.scene_content import SceneContent
 from workbench.features.lessons.shapes import Outline
 from workbench.features.lessons.sketch import COLUMNS, is_enough, x_span
-from workbench.features.lessons.verdicts import chosen
+from workbench.features.lessons.verdicts import chosen, right_colour
 from workbench.features.lessons.wording import filled
 from workbench.figures.canvas import PLAIN, Box, Canvas, Font, Pen, Size
 from workbench.figures.drawing.panels import draw_figure
@@ -26,7 +26,7 @@ from workbench.kernels.layout import Floats
 
 _MARGIN = 18
 _TITLE, _QUESTION = Font(19, bold=True), Font(13)
-_RIGHT = "#0b7a53"
+_RIGHT = right_colour(LIGHT)
 _FEWEST_FOR_MEDIAN = 3
 
 

@@ -70,12 +70,14 @@ def mark_folder(lesson: Lesson, folder: Path) -> tuple[list[MarkedStudent], list
 
 
 def _check_answers(lesson: Lesson) -> None:
-    for question in (one for scene in lesson.scenes for one in scene.graded):
-        if isinstance(question, NumberQuestion) and question.answer is None:
-            reason = "this question has no answer; mark with your own copy of the lesson"
-            error = LessonError(question.line, reason)
-            error.source = str(lesson.path)
-            raise error
+    """Raise `InputError` if a question lacks its `answer`, as in the students' copy of a lesson."""
+    for scene in lesson.scenes:
+        for question in scene.graded:
+            if isinstance(question, NumberQuestion) and question.answer is None:
+                reason = "this question has no answer; mark with your own copy of the lesson"
+                error = InputError(f"{scene.origin}{LessonError(question.line, reason)}")
+                error.source = str(lesson.path)
+                raise error
 
 
 def _why_not_for(lesson: Lesson, hand_in: HandIn) -> str:
@@ -139,17 +141,43 @@ def _marked(lesson: Lesson, found: Found, notes: list[str]) -> MarkedStudent:
             notes.append(f"The student's scene {number} had another experiment.")
         answers[scene] = answer
         runner = SceneRunner(scene, seed_of(hand_in.student))
+        given = _matched_answers(scene, answer, notes)
         for question in scene.graded:
             checkpoint()
+            title, one = quoted(question.title), given.get(question)
             try:
-                grades[question] = _grade(runner, question, answer.given_to(question))
+                grades[question] = _grade(runner, question, one)
             except InputError as error:
                 grades[question] = Grade(0, "cannot be marked")
-                notes.append(f"{quoted(question.title)} cannot be marked: {error}.")
-            stored = answer.graded.get(question.title)
-            if stored and stored.asked != question.source:
-                notes.append(f"The student's {quoted(question.title)} had other words.")
+                notes.append(f"{title} cannot be marked: {error}.")
+            if one and one.is_stale(scene, runner.seed) and not grades[question].points:
+                notes.append(f"{title} was answered before this name was typed, for another run.")
     return MarkedStudent(found.file, hand_in, answers, grades, list(dict.fromkeys(notes)))
+
+
+def _matched_answers(
+    scene: Scene, answer: StudentAnswer, notes: list[str]
+) -> dict[Question, GradedAnswer]:
+    """Find the answer to each question, although the lecturer may have edited its title or text.
+
+    Changed text, and an answer that belongs to no question, are reported in `notes`.
+    """
+    unmatched, matched = dict(answer.graded), {}
+    # Whether the title and the text are the same, from the best match to the worst.
+    for sameness in ((True, True), (False, True), (True, False)):
+        for question in scene.graded:
+            for title, given in list(unmatched.items()):
+                is_match = (title == question.title, given.asked == question.source) == sameness
+                if is_match and given.suits(question) and question not in matched:
+                    matched[question] = unmatched.pop(title)
+                    if given.asked != question.source:
+                        notes.append(f"The student's {quoted(title)} had other words.")
+    notes += [
+        f"The student answered {quoted(title)}, which your lesson does not ask."
+        for title, given in unmatched.items()
+        if given.typed or given.sliders
+    ]
+    return matched
 
 
 def _grade(runner: SceneRunner, question: Question, given: GradedAnswer | None) -> Grade:

@@ -14,7 +14,7 @@ from workbench.base.data_table import Table
 from workbench.base.declare import InputError
 from workbench.base.declare.keywords import checks_keys
 from workbench.base.files import check_replaceable, write_whole
-from workbench.base.numerals import numeral, significant
+from workbench.base.numerals import counted, numeral, significant
 from workbench.base.qt import require_qt
 from workbench.base.text_table import TextTable
 from workbench.base.workbook import workbook_of
@@ -179,7 +179,7 @@ class Marks:
 
     def __str__(self) -> str:
         count = len(self._students)
-        lines = [f"Marked {count:,} {'student' if count == 1 else 'students'}."]
+        lines = [f"Marked {counted(count, 'student')}."]
         if self.out_of:
             mean = math.fsum(student.total for student in self._students) / count
             lines.append(f"The mean is {numeral(mean)} out of {significant(self.out_of)}.")

@@ -57,5 +57,6 @@ def question_heading(scene: Scene, question: Question) -> str:
 def conditions(scene: Scene, question: NumberQuestion) -> str:
     """Say where the sliders stand for a question, and how exact its answer must be."""
     position = scene.position_text(scene.starts | dict(question.sliders))
-    within = filled(scene.wording.within, tolerance=question.tolerance_text)
+    words = scene.wording.within_share if question.is_relative else scene.wording.within
+    within = filled(words, tolerance=question.tolerance_text)
     return ", ".join(filter(None, [position, within if question.tolerance else ""]))

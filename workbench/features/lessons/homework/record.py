@@ -9,7 +9,7 @@ import json
 import logging
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from workbench.base.declare import InputError
@@ -42,6 +42,12 @@ class SceneRecord:
     experiment: str  # a digest
     answer: StudentAnswer
 
+    @classmethod
+    def of(cls, scene: Scene, answer: StudentAnswer) -> Self:
+        """Record an answer, without the stored answers to questions that the scene does not ask."""
+        graded = {one.title: given for one in scene.graded if (given := answer.given_to(one))}
+        return cls(list(scene.questions), experiment_digest(scene), replace(answer, graded=graded))
+
     def asks_as(self, scene: Scene) -> bool:
         """Tell whether a scene has the same Predict and Explain, but for small corrections."""
         return all(map(is_corrected, self.questions, scene.questions))
@@ -66,10 +72,7 @@ class HandIn:
     def of(cls, answers: LessonAnswers, student_number: str) -> Self:
         """Take a student's answers as they are now."""
         scenes = {
-            scene.title: SceneRecord(
-                list(scene.questions), experiment_digest(scene), answers[scene]
-            )
-            for scene in answers.lesson.scenes
+            scene.title: SceneRecord.of(scene, answers[scene]) for scene in answers.lesson.scenes
         }
         now = datetime.datetime.now().astimezone()
         title = answers.lesson.title

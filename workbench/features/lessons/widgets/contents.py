@@ -11,7 +11,8 @@ from workbench.features.lessons.answers import LessonAnswers
 from workbench.features.lessons.covers import cover
 from workbench.features.lessons.lesson import Lesson
 from workbench.features.lessons.painting.rich_text import Typography
-from workbench.features.lessons.widgets.parts import right_colour, sized_label, small_heading
+from workbench.features.lessons.verdicts import right_colour
+from workbench.features.lessons.widgets.parts import sized_label, small_heading
 from workbench.figures.canvas import Box
 from workbench.figures.drawing.marks import draw_thumbnail
 from workbench.figures.painting.canvas import QtCanvas

@@ -15,14 +15,9 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QSizePolicy, QWidget
 from workbench.features.lessons.lesson import SceneSlider
 from workbench.features.lessons.painting.rich_text import Typography
 from workbench.features.lessons.prose import Numbers, Passage
-from workbench.features.lessons.verdicts import PredictionVerdict
-from workbench.figures.theme import Theme, blend
+from workbench.features.lessons.verdicts import PredictionVerdict, right_colour
+from workbench.figures.theme import blend
 from workbench.widgets.widgets import JumpSlider, column, holder, label, row
-
-
-def right_colour(theme: Theme) -> str:
-    """Return the green that marks a right answer or a finished scene."""
-    return "#5fd0a0" if theme.dark else "#0b7a53"
 
 
 def announce(widget: QWidget, words: str) -> None:

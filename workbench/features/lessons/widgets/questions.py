@@ -7,18 +7,15 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.base.declare.typed_numbers import advice
-from workbench.features.lessons.answers import GradedAnswer, StudentAnswer
+from workbench.features.lessons.answers import GradedAnswer, StudentAnswer, depends_on_name
 from workbench.features.lessons.homework.progress import RENAMED, conditions, question_heading
 from workbench.features.lessons.lesson import Scene
 from workbench.features.lessons.painting.rich_text import Typography
 from workbench.features.lessons.prose import Numbers
 from workbench.features.lessons.questions import LONGEST_NUMBER, NumberQuestion, Question
-from workbench.features.lessons.widgets.parts import (
-    PassageLabel,
-    announce,
-    right_colour,
-    sized_label,
-)
+from workbench.features.lessons.scene_content import SceneContent
+from workbench.features.lessons.verdicts import right_colour
+from workbench.features.lessons.widgets.parts import PassageLabel, announce, sized_label
 from workbench.features.lessons.wording import filled
 from workbench.widgets.widgets import button, column, row, say
 
@@ -48,7 +45,7 @@ class NumberBox(QWidget):
         typography: Typography,
     ) -> None:
         super().__init__()
-        self._question = question
+        self._question, self._is_stale = question, is_stale
         theme, unit = typography.theme, typography.pixels
         terms = conditions(scene, question)
         self.field = QLineEdit(given.typed if given else "")
@@ -68,21 +65,22 @@ class NumberBox(QWidget):
         entry.addWidget(sized_label(terms, _SMALL * unit, theme.muted), 1)
         self.setLayout(column(entry, self.fault, gap=4))
         self._check()
-        if is_stale:
-            say(self.fault, f"{RENAMED} Check it, and press Enter.")
         self.field.textEdited.connect(self._on_typed)
         self.field.returnPressed.connect(self._on_typed)
         self.field.editingFinished.connect(self._check)
 
     def _on_typed(self) -> None:
+        self._is_stale = False
         self.fault.hide()
         self.typed.emit(self.field.text().strip())
 
     def _check(self) -> None:
         text = self.field.text().strip()
-        is_fine = not text or self._question.number_in(text) is not None
-        remedy = advice(text).partition(", and ")[0]  # the rest is about lists
-        say(self.fault, "" if is_fine else f"This cannot be read as one number{remedy}.")
+        if text and self._question.number_in(text) is None:
+            remedy = advice(text).partition(", and ")[0]  # the rest is about lists
+            say(self.fault, f"This cannot be read as one number{remedy}.")
+        else:
+            say(self.fault, f"{RENAMED} Check it, and press Enter." if self._is_stale else "")
 
 
 class GoalBox(QWidget):
@@ -124,14 +122,15 @@ class GoalBox(QWidget):
         self.answer.setText(given if sliders else wording.unanswered)
         self.fault.hide()
 
-    def show_state(self, is_reached: bool, has_moved: bool) -> None:
-        """Show whether the goal is reached. The sliders' starting values are nobody's answer."""
+    def show_state(self, is_reached: bool, sliders: Mapping[str, float]) -> None:
+        """Show whether these slider values reach the goal. They may differ from the answer's."""
         theme, wording = self._typography.theme, self._scene.wording
         size = round(_SMALL * self._typography.pixels)
         colour = right_colour(theme) if is_reached else theme.muted
-        self.status.setText(wording.reached if is_reached else wording.not_reached)
+        outcome = wording.reached if is_reached else wording.not_reached
+        self.status.setText(f"{self._scene.position_text(sliders)}: {outcome}")
         self.status.setStyleSheet(f"font-size: {size}px; font-weight: 600; color: {colour}")
-        self.use.setEnabled(has_moved)
+        self.use.setEnabled(sliders != self._scene.starts)  # the starting values are no answer
         if is_reached != self._is_reached:
             self._is_reached = is_reached
             announce(self, self.status.text())
@@ -155,6 +154,12 @@ class QuestionList(QWidget):
         self.position = scene.starts  # where the sliders stand now
         self._scene, self._seed, self._graded = scene, seed, answer.graded
         unit, layout = typography.pixels, column(gap=0)
+        self.reminder = sized_label(
+            scene.wording.name_first, _SMALL * unit, typography.theme.caution
+        )
+        layout.addWidget(self.reminder)
+        if seed is not None or not depends_on_name(scene):
+            self.reminder.hide()
         for question in scene.graded:
             words = PassageLabel(question.words, typography, numbers)
             given = answer.given_to(question)
@@ -178,11 +183,11 @@ class QuestionList(QWidget):
             layout.addSpacing(round(0.7 * unit))
         self.setLayout(layout)
 
-    def show_reached(self, reached: Mapping[str, bool]) -> None:
-        """Show which goals the sliders reach now, by title."""
+    def show_reached(self, content: SceneContent) -> None:
+        """Show which goals are reached with the slider values of `content`."""
         for title, box in self.boxes.items():
             if isinstance(box, GoalBox):
-                box.show_state(reached[title], self.position != self._scene.starts)
+                box.show_state(content.reached[title], content.sliders)
 
     def _give(self, question: Question, given: GradedAnswer) -> None:
         self._graded = self._graded | {question.title: given}

@@ -5,13 +5,13 @@ import dataclasses
 import functools
 import itertools
 
-from PySide6.QtCore import QEasingCurve, QPropertyAnimation, Qt, Signal
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
 
 from workbench.base.declare import InputError
 from workbench.features.lessons.answers import StudentAnswer
 from workbench.features.lessons.checking import check_maths
-from workbench.features.lessons.lesson import GAME, Scene
+from workbench.features.lessons.lesson import Scene
 from workbench.features.lessons.painting.rich_text import Typography
 from workbench.features.lessons.prose import Numbers
 from workbench.features.lessons.runner import SceneRunner
@@ -20,9 +20,10 @@ from workbench.features.lessons.sketch import is_enough
 from workbench.features.lessons.verdicts import chosen, verdict
 from workbench.features.lessons.widgets.scene_text import SceneText
 from workbench.features.lessons.widgets.style import across_the_page
+from workbench.features.lessons.widgets.text_scroller import TextScroller
 from workbench.features.lessons.widgets.visuals import HandsOn, SceneVisuals
 from workbench.widgets.tasks import Task
-from workbench.widgets.widgets import button, column, holder, label, row, scrolling, sentence
+from workbench.widgets.widgets import button, column, holder, label, row, sentence
 
 MARGINS = 4  # around the text and for its scroll bar, in units of the text's size
 
@@ -56,7 +57,6 @@ class SceneView(QWidget):
         self.scene: Scene = runner.scene
         self.visuals: SceneVisuals | None = None
         self.is_playing = False
-        self._follows_reveal = False  # whether to scroll to the reveal, until a slider moves
         typography = typography if self.scene.show else across_the_page(typography)
         self._typography, self._onward = typography, onward
         self._has_text = False
@@ -99,9 +99,7 @@ class SceneView(QWidget):
 
     def _reading_side(self) -> QWidget:
         unit = self._typography.pixels
-        self.scroller = scrolling(self.text_column)
-        self.text_column.setAutoFillBackground(False)
-        self.scroller.viewport().setAutoFillBackground(False)
+        self.scroller = TextScroller(self.text_column)
         self.back = button(self.scene.wording.back.replace("&", "&&"), lambda: self.moved.emit(-1))
         self.aside = button("", self._on_secondary)
         self.aside.setObjectName("quiet")
@@ -119,18 +117,7 @@ class SceneView(QWidget):
         else:
             self.text_column.setMaximumWidth(width)
             self.scroller.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        self._scrolling = QPropertyAnimation(self.scroller.verticalScrollBar(), b"value", self)
-        self._scrolling.setEasingCurve(QEasingCurve.Type.InOutCubic)
-        self._scrolling.setDuration(450)
-        self.scroller.verticalScrollBar().rangeChanged.connect(self._scroll_to_reveal)
-        application = QApplication.instance()
-        assert isinstance(application, QApplication)
-        application.focusChanged.connect(self._scroll_to_focus)
         return side
-
-    @property
-    def _is_game(self) -> bool:
-        return self.scene.show[:1] == (GAME,)
 
     @property
     def _has_predicted(self) -> bool:
@@ -154,7 +141,7 @@ class SceneView(QWidget):
             return self._onward, True, ""
         if self.is_playing:
             return wording.skip, is_ready, ""
-        if self._is_game:
+        if self.scene.is_game:
             return self._onward, False, wording.skip_game
         if not self._has_predicted:
             return wording.run, False, wording.run_anyway
@@ -222,7 +209,7 @@ class SceneView(QWidget):
         self._follow_state()
 
     def _on_slid(self, name: str, value: float) -> None:
-        self._follows_reveal = False
+        self.scroller.follows_reveal = False
         self.values = self.values | {name: value}
         if not self.text_column.sliders[name].handle.isSliderDown():
             self._keep_sliders()
@@ -234,7 +221,7 @@ class SceneView(QWidget):
 
     def _show_goals(self, content: SceneContent) -> None:
         if self.text_column.questions:
-            self.text_column.questions.show_reached(content.reached)
+            self.text_column.questions.show_reached(content)
 
     def _order_tabs(self) -> None:
         """Let Tab go from the page to what is asked, in reading order, and then to the buttons."""
@@ -244,13 +231,6 @@ class SceneView(QWidget):
         chain = [self.parentWidget() or self, *stops, self.primary, self.aside, self.back]
         for earlier, later in itertools.pairwise(chain):
             QWidget.setTabOrder(earlier, later)
-
-    def _scroll_to_focus(self, _: QWidget | None, focused: QWidget | None) -> None:
-        is_by_key = QApplication.mouseButtons() == Qt.MouseButton.NoButton
-        if is_by_key and focused and self.text_column.isAncestorOf(focused):
-            self._follows_reveal = False
-            self._scrolling.stop()
-            self.scroller.ensureWidgetVisible(focused)
 
     def _follow_sliders(self) -> None:
         if self.text_column.questions:
@@ -272,7 +252,7 @@ class SceneView(QWidget):
         if self.answer.has_run:
             self.answered.emit(self.answer, self.answer.restarted())
             self.moved.emit(0)
-        elif self._is_game:
+        elif self.scene.is_game:
             self._on_played("")
         else:
             self._run()
@@ -295,7 +275,7 @@ class SceneView(QWidget):
             return
         self._answer(game=game)
         self._reveal()
-        self._follows_reveal = True
+        self.scroller.follows_reveal = True
 
     def _reveal(self) -> None:
         first = self._first
@@ -308,19 +288,8 @@ class SceneView(QWidget):
         if not self.answer.has_run:
             self._answer(has_run=True)
 
-    def _scroll_to_reveal(self) -> None:
-        """Scroll to the reveal, keeping as much of the question as fits in the upper half."""
-        tops = [landmark.y() - 12 for landmark in self.text_column.landmarks]
-        if tops and self._follows_reveal:
-            top = next(one for one in tops if tops[-1] - one < self.scroller.height() / 2)
-            self._scrolling.stop()
-            self._scrolling.setEndValue(min(top, self.scroller.verticalScrollBar().maximum()))
-            self._scrolling.start()
-
     def shut(self) -> None:
         """Stop simulating, and free the memory of the scene's runs."""
         self._reader.cancel()
         self._task.cancel()
-        self.runner = SceneRunner(
-            self.scene, self.runner.seed
-        )  # frees the runs kept for the sliders
+        self.runner = SceneRunner(self.scene, self.runner.seed)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from workbench.features.lessons.painting.rich_text import Typography
-from workbench.features.lessons.widgets.parts import right_colour
+from workbench.features.lessons.verdicts import right_colour
 from workbench.figures.theme import Theme, blend
 from workbench.widgets.look import letters, look
 

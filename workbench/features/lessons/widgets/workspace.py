@@ -1,6 +1,5 @@
 """The Learn workspace: the list of lessons, one scene of a lesson, or a lesson's presentation."""
 
-import contextlib
 import dataclasses
 import functools
 import itertools
@@ -11,7 +10,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent, QShortcut, QSho
 from PySide6.QtWidgets import QWidget
 
 from workbench.base.declare import InputError
-from workbench.features.lessons.answers import LessonAnswers, StudentAnswer, movable
+from workbench.features.lessons.answers import LessonAnswers, StudentAnswer
 from workbench.features.lessons.lesson import Lesson
 from workbench.features.lessons.lessons import lectures, lessons
 from workbench.features.lessons.painting.rich_text import Typography
@@ -21,9 +20,10 @@ from workbench.features.lessons.widgets.files import LessonFiles
 from workbench.features.lessons.widgets.header import LessonHeader
 from workbench.features.lessons.widgets.presenting.presentation import TITLE_PAGE, Presentation
 from workbench.features.lessons.widgets.scene_view import SceneView
+from workbench.features.lessons.widgets.student import Student
 from workbench.features.lessons.widgets.style import style_sheet, typography_for
 from workbench.features.lessons.wording import filled
-from workbench.widgets import preferences, prompts
+from workbench.widgets import prompts
 from workbench.widgets.look import look
 from workbench.widgets.widgets import button, column, holder, label, row, say, scrolling, sentence
 
@@ -37,16 +37,15 @@ class LearnWorkspace(QWidget):
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.answers: LessonAnswers | None = None  # None while no lesson is open
         self.view: SceneView | None = None
         self.contents: Contents | None = None
         self.presentation: Presentation | None = None
         self.at = 0
-        self._student = preferences.recall("student", "")
+        self._student = Student(self)
         self._typography: Typography | None = None
         self._page: QWidget | None = None
         self.header = LessonHeader()
-        self.header.student.setText(self._student)
+        self.header.student.setText(self._student.name)
         self.fault = label(role="fault")
         self.fault.setContentsMargins(20, 8, 20, 8)
         self.fault.hide()
@@ -96,29 +95,43 @@ class LearnWorkspace(QWidget):
             shortcut = QShortcut(QKeySequence(key), self, act)
             shortcut.setContext(Qt.ShortcutContext.WindowShortcut)
 
+    @property
+    def answers(self) -> LessonAnswers | None:
+        """The student's answers to the open lesson, or None while no lesson is open."""
+        return self._student.answers
+
     def open(self, source: str | Path) -> None:
         """Open a built-in lesson by its name, or a lesson's file."""
         self.files.open(source)
 
     def _on_read(self, lesson: Lesson) -> None:
-        self.answers = LessonAnswers(lesson, self._student)
+        self._student.open(lesson)
         self.files.follow(lesson)
         self.fault.hide()
+        assert self.answers is not None
         done = self.answers.done
         self.opened.emit()
         self.go(0 if all(done) or look().presenting else done.index(False))
+        self._tell_warning(lesson)
 
     def _on_reread(self, lesson: Lesson) -> None:
-        self.answers = LessonAnswers(lesson, self._student)
+        self._student.open(lesson)
         self.fault.hide()
         if self.presentation:
             self.presentation.replace_lesson(lesson)
         else:
             self.go(min(self.at, len(lesson.scenes) - 1))
+        self._tell_warning(lesson)
+
+    def _tell_warning(self, lesson: Lesson) -> None:
+        """Put the first likely mistake in a lesson's file into the status bar, for its author."""
+        warnings = (scene.origin + one for scene in lesson.scenes for one in scene.warnings)
+        if first := next(warnings, ""):
+            self.told.emit(sentence(first))
 
     def leave(self) -> None:
         """Go back to the list of lessons."""
-        self.answers = None
+        self._student.open(None)
         self.files.follow(None)
         self.fault.hide()
         self._show()
@@ -205,7 +218,7 @@ class LearnWorkspace(QWidget):
             self.at = max(presented.at, 0)
         self.view = self.contents = self.presentation = None
         if self.answers is None:
-            self.contents = Contents(self._chapters(), self._student, typography)
+            self.contents = Contents(self._chapters(), self._student.name, typography)
             self.contents.picked.connect(self._on_picked)
             self._page = scrolling(self.contents)
         elif look().presenting:
@@ -280,37 +293,17 @@ class LearnWorkspace(QWidget):
             self.header.show_place(None)
 
     def _on_named(self) -> None:
-        """Switch to the name that was typed.
-
-        Answers that were given with no name move to it. Those under another name move only if the
-        student says so.
-        """
-        old, new = self._student, " ".join(self.header.student.text().split())
-        if new == old:
-            return
-        self._student = new
-        preferences.remember(student=new)
-        current = [self.answers.lesson] if self.answers else []
-        moves = movable([*lessons(), *lectures(), *self.files.recent(), *current], old, new)
-        if moves and (not old or self._is_same_student(old, new)):
-            with contextlib.suppress(OSError):  # they stay where they are
-                for given, answers in moves:
-                    answers.adopt(given)
-        if self.answers:
-            self.answers = LessonAnswers(self.answers.lesson, new)
-        self._show()
-
-    def _is_same_student(self, old: str, new: str) -> bool:
-        choice = prompts.Button
-        question = f"Are the answers given as “{old}” yours? Yes moves them to “{new}”."
-        return prompts.ask(self, question, choice.Yes | choice.No, choice.No) == choice.Yes
+        name = " ".join(self.header.student.text().split())
+        if name != self._student.name:
+            self._student.rename(name, [*lessons(), *lectures(), *self.files.recent()])
+            self._show()
 
     def hand_in(self) -> None:
         """Save the student's hand-in, once they have typed their name."""
         self._on_named()
         if self.answers is None:
             return
-        if not self._student:
+        if not self._student.name:
             self.header.student.setFocus()
             prompts.tell(self, "Type your name first. It goes on the hand-in, and sets your seed.")
             return

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.base.declare import InputError
 from workbench.features.lessons.checking import check_maths
-from workbench.features.lessons.lesson import GAME, PLAYED, Scene
+from workbench.features.lessons.lesson import PLAYED, Scene
 from workbench.features.lessons.painting.rich_text import Typography
 from workbench.features.lessons.prose import Numbers
 from workbench.features.lessons.runner import SceneRunner
@@ -57,11 +57,16 @@ class Slide(QWidget):
         self._values = scene.starts
         self._runner = SceneRunner(scene, None)
         self._is_alone = not (scene.show or scene.picture)
-        self._is_game = scene.show[:1] == (GAME,)
         self._is_beside = bool(scene.show) and scene.show[0] not in PLAYED
         self.note = sized_label(scene.wording.simulating, typography.pixels, typography.theme.muted)
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._shown = column((self.note, 1))
+        self.skipped = sized_label(
+            scene.wording.game_skipped, _PLOT_TEXT * typography.pixels, typography.theme.caution
+        )
+        self.skipped.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.skipped.hide()
+        self._has_game_ended = False
+        self._shown = column((self.note, 1), self.skipped)
         self.text = self._lay_out(size)
         self.note.setHidden(self._is_alone)
         self.text.slid.connect(self._on_slid)
@@ -86,7 +91,7 @@ class Slide(QWidget):
             large = replace(usual, pixels=round(_TEXT_ALONE * unit), width=width)
             text = SlideText(self.scene, large, room)
         else:
-            share = _ABOVE_GAME if self._is_game else _ABOVE
+            share = _ABOVE_GAME if self.scene.is_game else _ABOVE
             text = SlideText(self.scene, replace(usual, width=width), round(share * room))
         heading, words = row(title, "stretch"), row(text)
         heading.setContentsMargins(margin, top, 0, gap)
@@ -126,6 +131,8 @@ class Slide(QWidget):
         wording = replace(self.scene.wording, how_to_sketch="")  # it would cover the given curves
         self.visuals = SceneVisuals(replace(self.scene, wording=wording), content, [], smaller)
         self.visuals.played.connect(self._on_played)
+        if self.scene.is_game:
+            self.visuals.played.connect(self._on_game_ended)
         self._shown.addWidget(self.visuals, 1)
         self.visuals.setVisible(not self._is_alone)
         self.note.hide()
@@ -146,7 +153,7 @@ class Slide(QWidget):
     def _plays(self) -> bool:
         """Whether the run takes a step of its own. A game is played by hand, before that step."""
         return self.scene.waits and bool(
-            self.scene.choices or (self.scene.show and not self._is_game)
+            self.scene.choices or (self.scene.show and not self.scene.is_game)
         )
 
     @property
@@ -194,10 +201,12 @@ class Slide(QWidget):
             else:
                 visuals.finish()
                 self._on_played()
-            if isinstance(visuals.live, GamePanel):
-                visuals.live.reveal.click()  # which ends a game that has begun
         elif self.scene.waits and self.step == len(before) + 1:
             visuals.play_on()
+        is_past_game = self.scene.is_game and self.step >= len(before)
+        if is_past_game and isinstance(visuals.live, GamePanel) and not self._has_game_ended:
+            visuals.live.reveal.click()  # this ends the game, if it has begun
+        self.skipped.setVisible(is_past_game and not self._has_game_ended)
         self.text.show_page([*before, *before[-1:] * self._plays, *self.text.after][self.step])
 
     def _on_played(self) -> None:
@@ -205,6 +214,10 @@ class Slide(QWidget):
         if self.text.hands and self._content:
             for card, is_right in zip(self.text.hands.cards, self._content.right, strict=True):
                 card.settle(is_right)
+
+    def _on_game_ended(self) -> None:
+        self._has_game_ended = True
+        self.skipped.hide()
 
     def _on_slid(self, name: str, value: float) -> None:
         self._values = self._values | {name: value}
