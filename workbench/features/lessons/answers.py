@@ -31,7 +31,7 @@ def _digest(*texts: str) -> str:
 
 
 def seed_of(student: str) -> int | None:
-    """Return the seed for a student's name. With no name it is None, and scenes keep their own."""
+    """Return the seed for a student's name. With no name, return None: use the file's seed."""
     name = plain_name(student)
     return int(_digest(name), 16) % 10**9 if name else None
 
@@ -42,14 +42,14 @@ def depends_on_name(scene: Scene) -> bool:
 
 
 def is_corrected(old: str, new: str) -> bool:
-    """Tell whether a question is the old one but for a few words, or was added since."""
+    """Tell whether a question's new text is nearly the same as the old, or the old one is empty."""
     if old in ("", new):
         return True
     return difflib.SequenceMatcher(None, old, new, False).ratio() >= _CORRECTION
 
 
 def experiment_digest(scene: Scene) -> str:
-    """Return a short text that is the same for scenes whose experiments are written the same."""
+    """Return a hash of the scene's experiment settings, as they are written in the lesson."""
     tables = [table.data for table in scene.template.sources] if scene.template else []
     return _digest(json.dumps(tables, sort_keys=True, default=str))[:24]
 
@@ -59,16 +59,16 @@ class GradedAnswer:
     """A student's answer to a question that earns points."""
 
     asked: str  # the question's words at the time
-    seed: int | None  # that of the run which the student saw
+    seed: int | None  # the seed of the run that the student saw
     typed: str = ""  # for a number
     sliders: dict[str, float] = field(default_factory=dict)  # for a goal
 
     def is_stale(self, scene: Scene, seed: int | None) -> bool:
-        """Tell whether it was given for another run than that of `seed`."""
+        """Tell whether the answer was given under another seed, and so for different results."""
         return self.seed != seed and depends_on_name(scene)
 
     def suits(self, question: Question) -> bool:
-        """Tell whether it holds what the question needs: slider values for a goal, or else text."""
+        """Tell whether the answer is of the right kind: slider values for a goal, or else text."""
         return bool(self.sliders if isinstance(question, Goal) else self.typed)
 
 
@@ -190,7 +190,7 @@ class LessonAnswers:
         return folders.user_data() / "answers" / f"{name}.json"
 
     def _stored(self) -> list[_Entry] | None:
-        """Return what the file holds, or None if it is damaged."""
+        """Return the entries in the answers file, or None if that file is damaged."""
         try:
             return _entries_from(self.path.read_bytes())
         except FileNotFoundError:
@@ -229,7 +229,10 @@ class LessonAnswers:
         return next(found, blank).answer
 
     def to_another_version(self, scene: Scene) -> StudentAnswer | None:
-        """Return the latest answer to a different scene of this title, if this one has none."""
+        """Return the latest answer to another version of a scene, which has the same title.
+
+        Return None if there is no such answer, or if this version has an answer of its own.
+        """
         if self[scene] != StudentAnswer():
             return None
         given = (one.answer for one in reversed(self._entries()) if one.scene == scene.title)
@@ -251,7 +254,7 @@ class LessonAnswers:
     def change(self, scene: Scene, before: StudentAnswer, after: StudentAnswer) -> None:
         """Store what differs between `before` and `after`, and leave the rest as it is stored.
 
-        If it cannot be written, it is still kept for as long as this object is.
+        If writing raises `OSError`, the change stays in this object and is saved with the next.
         """
         if before == after:
             return
@@ -269,7 +272,7 @@ class LessonAnswers:
         other.path.unlink(missing_ok=True)
 
     def _save(self, entries: list[_Entry]) -> None:
-        if self._stored() is None:  # it may yet be repaired, so it is not overwritten
+        if self._stored() is None:  # a damaged file may yet be repaired, so it is set aside
             self.path.rename(self.path.with_suffix(f".{secrets.token_hex(4)}.damaged"))
         data = {
             "format": FORMAT,

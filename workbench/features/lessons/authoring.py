@@ -49,7 +49,7 @@ def _escaped(text: str) -> str:
 
 
 def _literal(name: str) -> str:
-    """Quote a name for a live number. A brace would end that, and so would a bar in a table."""
+    """Quote a name for use inside {{…}}. Braces and | are escaped, since they would end it."""
     text = json.dumps(name, ensure_ascii=False)
     return re.sub(r"[{}|]", lambda found: f"\\u{ord(found[0]):04x}", text)
 

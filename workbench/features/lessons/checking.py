@@ -16,7 +16,7 @@ from workbench.figures.theme import LIGHT
 
 
 def check_maths(scene: Scene, numbers: Numbers) -> list[LessonError]:
-    """Raise `LessonError` if a formula cannot be drawn. Return the errors that are only minor."""
+    """Raise `LessonError` if a formula cannot be drawn. Return errors for unknown commands."""
     errors = []
     for passage in scene.all_passages():
         for maths in passage.maths():

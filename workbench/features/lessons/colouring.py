@@ -14,12 +14,12 @@ def _agents(scene: Scene) -> list[Any]:
 
 
 def _identity(agent: Any) -> str:
-    """Return what makes it the same agent in another scene: its name, or else all its keys."""
+    """Return a key that identifies an agent across scenes: its name, or else all its settings."""
     return repr(agent.get("name") or agent if isinstance(agent, dict) else agent)
 
 
 def with_steady_colours(scenes: Sequence[Scene]) -> tuple[Scene, ...]:
-    """Return the scenes with a colour for each agent that none of those it meets has."""
+    """Return the scenes with one colour for each agent. Agents that share a scene differ."""
     casts = [[_identity(agent) for agent in _agents(scene)] for scene in scenes]
     colours = {
         _identity(agent): agent["colour"].lower()
@@ -34,7 +34,7 @@ def with_steady_colours(scenes: Sequence[Scene]) -> tuple[Scene, ...]:
     coloured = []
     for scene, cast in zip(scenes, casts, strict=True):
         chosen = [colours.get(name) for name in cast]
-        if len(set(chosen)) < len(chosen):  # twins, or a clash of colours that the file sets
+        if len(set(chosen)) < len(chosen):  # identical agents, or equal colours set in the file
             chosen = []
         template = scene.template and replace(scene.template, colours=tuple(chosen))
         coloured.append(replace(scene, template=template))

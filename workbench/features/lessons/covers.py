@@ -1,4 +1,4 @@
-"""The small picture that stands for a lesson in a list. It needs no simulation."""
+"""A lesson's cover: its small picture in the list of lessons. It needs no simulation."""
 
 from dataclasses import replace
 

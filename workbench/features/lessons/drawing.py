@@ -19,7 +19,7 @@ from workbench.kernels.layout import Floats
 MOST_MARKS = 12
 KINDS = ("line", "points", "bars", "area", "rule")
 _EXTRAS = ("x", "from", "error", "where")
-# These differ from the agents' usual colours, since they are for curves that are no agent's.
+# These differ from the agents' colours, so that no curve is mistaken for an agent.
 _PALETTE = ("#5560d6", "#d99a2b", "#1c9aa0", "#c2408f", "#8a5cc7", "#7a9a3a")
 
 
@@ -71,7 +71,7 @@ class MarkRecipe:
         return cls(kinds[0], keys.name, y, given, colour, keys.dashed, keys.size)
 
     def _columns(self, scope: Scope) -> dict[str, Floats]:
-        """Work out the mark's lists. They come out equally long, and sorted by x."""
+        """Evaluate the mark's expressions into arrays of equal length, sorted by x."""
         found = {key: one.numbers(scope) for key, one in {"y": self.y, **self.extras}.items()}
         if len({len(values) for values in found.values()} - {1}) > 1:
             sizes = ", ".join(f"{key} has {len(values):,}" for key, values in found.items())
@@ -84,7 +84,7 @@ class MarkRecipe:
         return {key: values[is_shown][order] for key, values in columns.items()}
 
     def mark(self, scope: Scope, colours: Mapping[str, str]) -> Mark | None:
-        """Work out the mark, or return None if it has no points. `colours` are by name."""
+        """Make the mark, or return None if it has no points. `colours` maps names to colours."""
         if self.colour not in colours:
             reason = f"unknown colour; {nearest(self.colour, colours)}"
             raise LessonError(self.y.line, reason)

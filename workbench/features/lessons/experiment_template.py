@@ -27,7 +27,7 @@ _TEXTS = {"name", "title", "description", "labels"}  # here, {{…}} is plain te
 
 
 def file_within(folder: Path, name: str) -> Path:
-    """Return the path of a file in the lesson's folder, and refuse one that is outside it.
+    """Return the path of a file in the lesson's folder. Raise `InputError` if it is outside.
 
     The name is checked before the path is resolved, since Windows goes online to resolve a network
     path.
@@ -114,7 +114,7 @@ class ExperimentTemplate:
 
     @property
     def is_complete(self) -> bool:
-        """Whether it has agents and a testbed. A scene may inherit only part of an experiment."""
+        """Whether the experiment has agents and a testbed. A scene may inherit only a part."""
         keys = {key.lower() for key in self.data}
         return "agents" in keys and bool(keys & {"testbed", "testbeds"})
 

@@ -34,14 +34,14 @@ class Scope(Protocol):
 
 
 def numeric(value: Value) -> Floats:
-    """Return a value that is a number or a list, and refuse text."""
+    """Return a value that is a number or a list. Raise `InputError` if it is text."""
     if isinstance(value, str):
         raise InputError(f"{quoted(value)} is text, where a number is needed")
     return value
 
 
 def single(value: Value) -> float:
-    """Return a value that is one number, and refuse anything else."""
+    """Return a value as one float. Raise `InputError` if it is text or a longer list."""
     numbers = numeric(value)
     if numbers.size != 1:
         raise InputError(f"this is a list of {numbers.size:,} numbers, where one is needed")
@@ -69,7 +69,7 @@ class LessonExpression:
         self.reads_run = not functions_in(self._whole).isdisjoint(RESULTS)
 
     def value(self, scope: Scope) -> Value:
-        """Work it out, as a number, a list or text."""
+        """Evaluate the expression, giving a number, a list or text."""
         try:
             with on_line(self.line), np.errstate(all="ignore"):
                 return _Calculator(scope).value(self._whole)
@@ -77,17 +77,17 @@ class LessonExpression:
             raise LessonError(self.line, "too many values depend on each other") from None
 
     def numbers(self, scope: Scope) -> Floats:
-        """Work it out as a list. One number gives a list of one."""
+        """Evaluate the expression as a list. One number gives a list of one."""
         with on_line(self.line):
             return np.atleast_1d(numeric(self.value(scope)))
 
     def number(self, scope: Scope) -> float:
-        """Work it out as one number."""
+        """Evaluate the expression as one number."""
         with on_line(self.line):
             return single(self.value(scope))
 
     def holds(self, scope: Scope) -> bool:
-        """Tell whether it is true. A list is true if all of its entries are."""
+        """Tell whether the expression is true. A list is true if all of its entries are."""
         return bool(np.all(np.nan_to_num(self.numbers(scope)) != 0))
 
 
@@ -105,7 +105,7 @@ def _apply(function: Callable[..., Any], name: str, *values: Value) -> Floats:
 
 
 class _Calculator(Evaluator[Value]):
-    """Evaluates terms with NumPy."""
+    """Evaluates a parsed expression with NumPy."""
 
     def __init__(self, scope: Scope) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""What is wrong with a lesson file, and on which line."""
+"""The error for a mistake in a lesson's file, which names the line."""
 
 import contextlib
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ class LessonError(InputError):
 
 @contextlib.contextmanager
 def on_line(line: int) -> Iterator[None]:
-    """Turn any `InputError` of the block that has no line yet into one on this line."""
+    """Re-raise an `InputError` as a `LessonError` on this line, unless it already has a line."""
     try:
         yield
     except LessonError:

@@ -1,4 +1,4 @@
-"""Scenes that one lesson takes in from another, with a line such as {{include greedy}}."""
+"""Scenes that one lesson includes from another, with a line such as {{include greedy}}."""
 
 import functools
 import os
@@ -53,7 +53,7 @@ def built_in_file(name: str) -> Path:
 
 @dataclass(frozen=True)
 class Include:
-    """A line that takes in one scene of another lesson, or all of them if `title` is empty."""
+    """A line that includes one scene of another lesson, or all of them if `title` is empty."""
 
     source: str  # a built-in lesson's name, or a file
     title: str
@@ -61,7 +61,7 @@ class Include:
 
 
 def includes_in(node: "SyntaxTreeNode") -> list[Include]:
-    """Return the includes of a paragraph that has nothing else in it."""
+    """Return the {{include …}} lines of a paragraph, or [] if it also holds other text."""
     lines = node.children[0].content.split("\n") if node.type == "paragraph" else []
     matches = [found for line in lines if (found := _INCLUDE.fullmatch(line.strip()))]
     if len(matches) < len(lines):
@@ -74,7 +74,7 @@ def includes_in(node: "SyntaxTreeNode") -> list[Include]:
 
 @dataclass(frozen=True)
 class Includer:
-    """Finds the scenes that a lesson takes in, and reads each file once.
+    """Finds the scenes that a lesson includes, and reads each file once.
 
     Args:
         read_file: reads a user's lesson, given the includer for that file.
@@ -89,7 +89,7 @@ class Includer:
     known: dict[Path, Lesson] = field(default_factory=dict)
 
     def take(self, include: Include, folder: Path) -> tuple[list[Scene], list[Path]]:
-        """Return an include's scenes, and the files of the user's that they need."""
+        """Return an include's scenes, and the files in the user's folder that they need."""
         try:
             lesson = self._lesson(include.source, folder)
             scenes = _chosen(lesson, include)

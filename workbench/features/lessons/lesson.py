@@ -20,7 +20,7 @@ from workbench.figures.scale import Span
 from workbench.figures.subject import Options
 
 STAGE, GAME, BY_HAND = "stage", "game", "by-hand"
-PLAYED = (STAGE, GAME, BY_HAND)  # the things that a scene can show besides figures
+PLAYED = (STAGE, GAME, BY_HAND)  # the interactive panels that a scene can show
 LOOP, FLYWHEEL = DIAGRAMS = "loop", "flywheel"
 SIZES = ("runs", "steps")  # expressions can use these two sizes of the experiment
 MOST_STOPS = 10_000
@@ -47,7 +47,7 @@ class SceneSlider(Spec):
             raise refuse("step", f"must be above 0, and give at most {MOST_STOPS:,} stops")
 
     def stops(self) -> list[float]:
-        """Return the values that it can take. They are round numbers, the ends and the start."""
+        """Return the slider's possible values in order: round numbers, both ends and the start."""
         low, high = self.range
         if self.log:
             values = [rounded(low * (high / low) ** (at / 80), 2) for at in range(81)]
@@ -61,7 +61,7 @@ class SceneSlider(Spec):
         return sorted(inside | {low, self.start, high})
 
     def text(self, value: float) -> str:
-        """Write one of its values for the student to read."""
+        """Format a value of the slider for the student to read."""
         return percent(value) if self.percent else significant(value)
 
 
@@ -95,7 +95,7 @@ class Scene:
     same_luck: bool  # every student gets the file's seed
     show: tuple[str, ...]
     before: tuple[str, ...]  # shown until the run, in place of empty axes
-    picture: Path | None  # shown until the run, or for good if there is nothing else
+    picture: Path | None  # shown until the run, or always if the scene shows nothing else
     given: tuple[str, ...]  # curves that are drawn before the run too
     y_range: tuple[float, float] | None  # the ends of the first plot's y axis
     view: Options
@@ -112,43 +112,43 @@ class Scene:
     checks: tuple[LessonExpression, ...]
     lines: Mapping[str, int]  # the line of each setting, for errors
     warnings: tuple[str, ...] = ()  # likely mistakes in its Markdown, which fail the lesson's check
-    origin: str = ""  # for a scene from another file, the words that go before its errors
+    origin: str = ""  # for an included scene, the prefix of its errors: "line 3: in a.md, "
 
     @property
     def waits(self) -> bool:
-        """Whether it holds its results back until Run is pressed."""
+        """Whether the scene hides its results until Run is pressed."""
         return bool(self.reveal)
 
     @property
     def is_game(self) -> bool:
-        """Whether it shows a game that the student plays."""
+        """Whether the scene shows a game that the student plays."""
         return self.show[:1] == (GAME,)
 
     @property
     def has_experiment(self) -> bool:
-        """Whether it has a complete experiment, which can be simulated."""
+        """Whether the scene has a complete experiment, which can be simulated."""
         return self.template is not None and self.template.is_complete
 
     @property
     def starts(self) -> dict[str, float]:
-        """The first value of each slider, by name."""
+        """The starting value of each slider, by name."""
         return {name: slider.start for name, slider in self.sliders.items()}
 
     def position(self, moved: Mapping[str, float]) -> dict[str, float]:
-        """Return the value of each slider: its stored one if it can stand there, or its first."""
+        """Return each slider's value from `moved`, or its start if that is missing or invalid."""
         return {
             name: moved[name] if name in moved and moved[name] in slider.stops() else slider.start
             for name, slider in self.sliders.items()
         }
 
     def position_text(self, position: Mapping[str, float]) -> str:
-        """Write the values of some sliders, such as "ε = 0.1, c = 2"."""
+        """Format the values of some sliders as text, such as "ε = 0.1, c = 2"."""
         pairs = ((one, position[name]) for name, one in self.sliders.items() if name in position)
         return ", ".join(f"{slider.label} = {slider.text(value)}" for slider, value in pairs)
 
     @property
     def files(self) -> list[Path]:
-        """The pictures and data files that it reads."""
+        """The pictures and data files that the scene reads."""
         pictures = [self.picture] if self.picture else []
         return [*pictures, *(self.template.files if self.template else ())]
 
@@ -167,7 +167,7 @@ class Scene:
         return [*self.passages_before(), *self.passages_after()]
 
     def live_numbers(self) -> list[LiveNumber]:
-        """Return the live numbers in all of its passages."""
+        """Return the live numbers in all of the scene's text."""
         return [live for passage in self.all_passages() for live in passage.live_numbers()]
 
 
@@ -190,5 +190,5 @@ class Lesson:
 
 
 def name_of(path: Path) -> str:
-    """Return a lesson's name: that of its file, without the number that puts it in order."""
+    """Return a lesson's name: its file's name without number and suffix, as in "greedy"."""
     return re.sub(r"^\d+-(?=.)", "", path.stem)

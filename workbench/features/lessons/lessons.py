@@ -33,7 +33,7 @@ def is_built_in(path: Path) -> bool:
 
 
 def validated(lesson: Lesson) -> Lesson:
-    """Check each scene's experiment and picture, so that no fault first shows up in class."""
+    """Check each scene's experiment and picture, and raise `InputError` if one is invalid."""
     for scene in lesson.scenes:
         try:
             picture_of(scene)

@@ -38,7 +38,7 @@ def blocks_of(prose: Prose) -> list[Block]:
 
 
 def _outermost(passage: Passage) -> Iterator[Passage]:
-    """Yield the outermost elements of a passage. Each tag is a piece of its own."""
+    """Split a passage into its top-level HTML elements. Each tag is a separate piece in it."""
     depth = first = 0
     for end, piece in enumerate(passage.pieces, 1):
         if isinstance(piece, str) and (tag := _TAG.fullmatch(piece)):
@@ -69,7 +69,7 @@ def _is_entry(block: Block) -> bool:
 
 
 def break_costs(blocks: Sequence[Block]) -> list[float]:
-    """Return for each block what it costs to start a page with it."""
+    """Return the penalty for a page break before each block. `paged` minimises their sum."""
     costs = [FREE] if blocks else []
     for before, block in itertools.pairwise(blocks):
         if isinstance(before, SliderPlace):
@@ -102,7 +102,7 @@ def _introduces(block: Passage) -> bool:
 
 
 def _continues(block: Passage) -> bool:
-    """Tell whether a block goes on from the one before: a formula, or the rest of a sentence."""
+    """Tell whether a block continues the one before, as a formula, table or half sentence does."""
     first, *rest = block.pieces
     if is_formula(block) or first == "<table>":
         return True
@@ -112,7 +112,7 @@ def _continues(block: Passage) -> bool:
 def paged(
     heights: Sequence[int], costs: Sequence[float], room: int, gap: int, full: float
 ) -> list[TextPage]:
-    """Break blocks into the pages that cost least.
+    """Split blocks into pages, so that the total penalty for breaks and full pages is least.
 
     Args:
         heights: the height of each block.

@@ -28,7 +28,7 @@ def picture_of(scene: Scene) -> bytes:
 
 @functools.lru_cache(maxsize=4)
 def _png(path: Path, modified: int) -> bytes:
-    """Convert a picture. Its time of change, `modified`, is only a part of the cache's key."""
+    """Convert a picture to PNG. `modified`, the file's time, serves only as a cache key."""
     from PIL import Image, ImageOps, UnidentifiedImageError
 
     too_large = ValueError(f"it has more than {MOST_PIXELS:,} pixels")

@@ -47,11 +47,11 @@ class LiveNumber:
 
     @property
     def key(self) -> str:
-        """What identifies it in `Numbers`."""
+        """The key of this number's text in a `Numbers` mapping."""
         return f"{self.expression.text}:{self.style}"
 
     def text(self, scope: Scope) -> str:
-        """Work it out, and write it in its style."""
+        """Evaluate the expression, and format the result in `style`."""
         if isinstance(word := self.expression.value(scope), str):
             return word
         number = self.expression.number(scope)
@@ -67,7 +67,7 @@ class LatexFormula:
     line: int
 
     def latex(self, numbers: Numbers) -> str:
-        """Return its LaTeX, with the live numbers filled in."""
+        """Return the formula's LaTeX, with the live numbers filled in."""
         return "".join(
             piece if isinstance(piece, str) else _as_latex(numbers[piece.key])
             for piece in self.pieces
@@ -79,7 +79,7 @@ def _as_latex(number: str) -> str:
 
 
 def _in_signs(latex: str) -> str:
-    """Write a formula as plain text. `Maths` does that, once commands such as \\alpha are signs."""
+    """Convert LaTeX to plain text with Unicode symbols, such as ε for \\varepsilon."""
     from pylatexenc.latex2text import LatexNodes2Text  # slow to import
 
     def sign(command: re.Match[str]) -> str:
@@ -96,17 +96,17 @@ class Passage:
     pieces: tuple[str | LiveNumber | LatexFormula, ...]  # the strings are safe HTML
 
     def maths(self) -> list[LatexFormula]:
-        """Return its formulas."""
+        """Return the passage's formulas."""
         return [piece for piece in self.pieces if isinstance(piece, LatexFormula)]
 
     def live_numbers(self) -> Iterator[LiveNumber]:
-        """Yield its live numbers, including those inside formulas."""
+        """Yield the passage's live numbers, including those inside formulas."""
         for piece in self.pieces:
             inner = piece.pieces if isinstance(piece, LatexFormula) else [piece]
             yield from (one for one in inner if isinstance(one, LiveNumber))
 
     def html(self, numbers: Numbers, typeset: Callable[[str, bool], str]) -> str:
-        """Return it as HTML. `typeset` is given a formula's LaTeX and whether it stands alone."""
+        """Return the passage as HTML. `typeset(latex, display)` gives each formula's HTML."""
         parts = []
         for piece in self.pieces:
             if isinstance(piece, LiveNumber):
@@ -118,11 +118,11 @@ class Passage:
         return "".join(parts)
 
     def spoken(self, numbers: Numbers) -> str:
-        """Return it as plain text for a screen reader, with its formulas in words."""
+        """Return the passage as plain text for a screen reader, with its formulas in words."""
         return self._plain(numbers, spoken)
 
     def written(self, numbers: Numbers) -> str:
-        """Return it as one line of plain text, with its formulas in signs such as ε."""
+        """Return the passage as one line of plain text, with symbols such as ε in formulas."""
         return " ".join(self._plain(numbers, _in_signs).split())
 
     def _plain(self, numbers: Numbers, write_formula: Callable[[str], str]) -> str:
@@ -268,7 +268,7 @@ class ProseReader:
         if len(latex) > LONGEST_MATHS:
             reason = f"a formula may have at most {LONGEST_MATHS:,} characters"
             raise LessonError(self._line, reason)
-        if macro := _MACRO.search(latex):  # a few of them can expand without end
+        if macro := _MACRO.search(latex):  # macros can expand without end
             raise LessonError(self._line, f"a formula cannot define commands, as {macro[0]} does")
         brackets = _BRACKET.findall(LIVE.sub("", latex))
         depths = itertools.accumulate(1 if opens else -1 for opens in brackets)

@@ -1,4 +1,4 @@
-"""Checks that a scene's questions are fair: each can be answered, and none answers itself."""
+"""Checks that a scene's questions are fair: each can be answered, and no answer is given away."""
 
 import itertools
 import math
@@ -14,7 +14,7 @@ _MOST_TRIES = 200  # positions of the sliders, for each goal and seed
 
 
 def unfair_questions(scene: Scene, seeds: Sequence[int | None]) -> Iterator[LessonError]:
-    """Yield an error for each fault of the scene's questions that shows with these seeds."""
+    """Try a scene's questions with these seeds, and yield an error for each that is unfair."""
     for question in scene.graded:
         if isinstance(question, Goal):
             reason = _fault_of_goal(scene, question, seeds)
@@ -59,7 +59,7 @@ def _fault_of_goal(scene: Scene, goal: Goal, seeds: Sequence[int | None]) -> str
 
 
 def _positions(scene: Scene) -> list[dict[str, float]]:
-    """Return positions of the sliders in a mixed order: all of them, or a sample of many."""
+    """Return all combinations of slider values in random order, or a sample if there are many."""
     stops = {name: slider.stops() for name, slider in scene.sliders.items()}
     count = math.prod(map(len, stops.values()))
     chance = random.Random(0)

@@ -20,7 +20,7 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class QuestionText:
-    """What a question asks. The title identifies it in its scene."""
+    """The title and the text of a graded question. The title is unique within its scene."""
 
     title: str
     line: int
@@ -30,30 +30,30 @@ class QuestionText:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Question(QuestionText):
-    """What the two kinds of question have in common."""
+    """A question that earns points. It is the base class of `Goal` and `NumberQuestion`."""
 
     points: float
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Goal(Question):
-    """Asks for a position of the scene's sliders at which an expression holds."""
+    """A question that asks for slider values which make the expression `test` true."""
 
     test: LessonExpression
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class NumberQuestion(Question):
-    """Asks for a number, which the student's own run decides."""
+    """A question that asks for a number. The right one is worked out from the student's run."""
 
     answer: LessonExpression | None  # the students' copy of a lesson may leave it out
     tolerance: float
     is_relative: bool  # whether the tolerance is a share of the answer
     unit: str
-    sliders: Mapping[str, float]  # those that do not stand at their starting values for it
+    sliders: Mapping[str, float]  # the slider values for the answer; others are at their start
 
     def number_in(self, typed: str) -> float | None:
-        """Read what a student typed, with or without the unit. None means that it is no number."""
+        """Read what a student typed, with or without the unit. Return None if it is no number."""
         found = typed_numbers.number(typed.strip().removesuffix(self.unit)[:LONGEST_NUMBER])
         return None if isinstance(found, str) else float(found)
 
@@ -143,7 +143,7 @@ def refuse_shown_answers(
     values: Mapping[str, LessonExpression],
     starts: Mapping[str, float],
 ) -> None:
-    """Refuse a question whose answer the scene prints, before any slider is moved.
+    """Raise `LessonError` if the scene prints a question's answer before any slider is moved.
 
     Args:
         questions: the scene's questions.

@@ -44,12 +44,12 @@ def read_lesson(path: Path, includer: Includer | None = None) -> Lesson:
 
 @functools.cache
 def read_built_in(path: Path) -> Lesson:
-    """Read a built-in lesson's file, which never changes."""
+    """Read a built-in lesson's file. The result is cached, since the file never changes."""
     return read_lesson(path)
 
 
 def lesson_text(content: bytes) -> str:
-    """Decode a lesson's file, with plain line ends."""
+    """Decode the bytes of a lesson's file, and convert Windows and Mac line ends to Unix ones."""
     if len(content) > LARGEST_FILE:
         raise InputError(f"is larger than the limit of {LARGEST_FILE // 1000} kB for a lesson")
     text = decoded(content)
@@ -91,7 +91,7 @@ def _lesson(sections: Sequence[HeadedSection], path: Path, includer: Includer | 
     includer = includer or Includer(read_lesson, read_built_in, (Path(os.path.realpath(path)),))
     scenes, files = _scenes(groups, shared, path.absolute().parent, includer)
     wording = Wording.read(shared.table("words"))
-    if "words" in shared.data:  # they hold for the included scenes too
+    if "words" in shared.data:  # the translations apply to included scenes too
         scenes = [replace(scene, wording=wording) for scene in scenes]
     lesson = Lesson(
         path=path,
@@ -103,7 +103,7 @@ def _lesson(sections: Sequence[HeadedSection], path: Path, includer: Includer | 
         files=tuple(dict.fromkeys(files)),
         wording=wording,
     )
-    cover(lesson, LIGHT)  # so that a faulty one is refused here, and not in a gallery
+    cover(lesson, LIGHT)  # so that a faulty cover raises here, and not in the list of lessons
     return lesson
 
 

@@ -20,14 +20,14 @@ T = TypeVar("T")
 
 
 class _NotYetRun(SceneRun):
-    """A run that never simulates."""
+    """A `SceneRun` that raises `InputError` for any result, instead of simulating."""
 
     def result(self, function: str, arguments: list[Value]) -> Value:
         raise InputError("this comes from the run")
 
 
 class SceneRunner:
-    """Keeps a scene's latest run for its sliders. Only one thread may use it at a time."""
+    """Runs a scene, reusing the last run when a slider moves. It is for one thread at a time."""
 
     def __init__(self, scene: Scene, seed: int | None) -> None:
         self.scene = scene
@@ -35,7 +35,7 @@ class SceneRunner:
         self._latest: SceneRun | None = None
 
     def experiment(self, sliders: Mapping[str, float]) -> Experiment | None:
-        """Return the scene's experiment with the sliders at these values, or None."""
+        """Return the scene's experiment with the sliders at these values, if it has one."""
         if not self.scene.has_experiment:
             return None
         return SceneRun(self.scene, self.seed, sliders).experiment

@@ -87,7 +87,7 @@ class SceneRun:
 
     @functools.cached_property
     def watched_run(self) -> int:
-        """The run that those plots show, counted from 0."""
+        """The run that the stage and the plots of one run show, counted from 0."""
         if isinstance(self.scene.run, str):
             return run_by_rank(self.watched, self.scene.run)
         if self.scene.run > self.experiment.runs:
@@ -97,7 +97,7 @@ class SceneRun:
 
     @functools.cached_property
     def watched_step(self) -> int:
-        """The step that those plots show, counted from 1."""
+        """The step that the stage and the plots of one run show, counted from 1."""
         last = self.experiment.steps
         step = self.scene.step.number(self) if self.scene.step else last
         if not 1 <= step <= last:
@@ -114,7 +114,7 @@ class SceneRun:
         return self._named[name]
 
     def _table(self, function: str, agent: str) -> Table:
-        """Return the table that a function reads. It has the same columns as the exported one."""
+        """Return the table that `score`, `each`, `curve` or `trace` reads, as it is exported."""
         outcomes = self._outcomes_of(agent)
         report = Report(self.experiment, outcomes)
         if function == "score":

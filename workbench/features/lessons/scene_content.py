@@ -58,7 +58,7 @@ class SceneContent:
 
     @classmethod
     def of(cls, run: SceneRun, theme: Theme) -> Self:
-        """Work out the content, simulating if that is needed."""
+        """Work out a scene's numbers and figures, simulating if that is needed."""
         scene = run.scene
         names = [name for name in scene.show if name not in PLAYED]
         figures = [_figure(run, name, theme) for name in names]
@@ -132,7 +132,7 @@ def _agent_colours(run: SceneRun, theme: Theme) -> dict[str, str]:
 
 
 def _check_curves(run: SceneRun, figures: Sequence[Figure]) -> None:
-    """Refuse `given` or `sketch` if it names no curve, or would give the answer away."""
+    """Raise `LessonError` if `given` or `sketch` names no curve, or would give the answer away."""
     scene = run.scene
     names = dict.fromkeys(mark.name for figure in figures for mark in figure.marks if mark.name)
     for name in scene.given:

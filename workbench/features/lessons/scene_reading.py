@@ -34,7 +34,7 @@ _CHOICE = re.compile(r"(?si)\[([\sx])\]\s(.*?)(?:\{\{\s*if\s([^{}]+)\}\})?")
 
 
 def _source(block: "Node") -> str:
-    """Return a block's text as it is written, without the marks around it."""
+    """Return a block's text as written, without Markdown's list markers and fences."""
     parts = (node for node in block.walk() if node.type in ("inline", "math_block", "fence"))
     return "\n".join(node.content for node in parts)
 
@@ -91,7 +91,7 @@ def _choices(listed: "Node", known: Collection[str]) -> tuple[AnswerChoice, ...]
 
 
 def _written(part: HeadedSection | None, choices: Sequence[AnswerChoice] = ()) -> str:
-    """Return a part's words, however its lines are broken and its choices are ordered."""
+    """Return a part's text in a form that ignores line breaks and the order of its choices."""
     texts = map(_source, part.nodes if part else ())
     return " ".join(" ".join([*texts, *sorted(choice.source for choice in choices)]).split())
 
@@ -169,7 +169,7 @@ def read_scene(sections: Sequence[HeadedSection], shared: Settings, folder: Path
 
 
 def _check_sliders(scene: Scene, table: Settings) -> None:
-    """Refuse a slider that is unknown, or that is not placed once and at a fit place."""
+    """Raise `LessonError` if a slider is unknown, missing, repeated, or placed before a Reveal."""
     placed = []
     for block in (*scene.opening, *scene.reveal):
         if not isinstance(block, SliderPlace):

@@ -125,7 +125,7 @@ class SceneSettings:
         self.known.append(name)
 
     def needs_run(self, expression: LessonExpression) -> bool:
-        """Tell whether an expression uses results, itself or through a named value."""
+        """Tell whether an expression uses results, directly or through a named value."""
         return expression.reads_run or bool(expression.names & self._from_run)
 
     def scene(self, **from_text: Any) -> Scene:
@@ -180,7 +180,7 @@ class SceneSettings:
                 raise self.table.fault(key, f"{name} can only come first in show")
 
     def _algorithm(self) -> tuple[AlgorithmLine, ...]:
-        """Read the algorithm's lines, and check that it or a diagram has the stage to itself."""
+        """Read `algorithm`. Both it and `diagram` need the stage, and they exclude each other."""
         lines = [one.read(_LineKeys) for one in self.table.tables("algorithm", MOST_LINES)]
         if lines and self.keys.diagram:
             raise self.table.fault("algorithm", "stands beside the stage, which a diagram replaces")

@@ -87,7 +87,7 @@ def span(help: str, unset: str = "") -> Any:
 
 
 def check_span(ends: Span | None, log: bool = False) -> None:
-    """Refuse a `range` that does not rise, or that reaches 0 on a logarithmic scale."""
+    """Raise `InputError` if a `range` is not increasing, or reaches 0 on a logarithmic scale."""
     if ends and not ends[0] + 1e-9 < ends[1]:
         raise refuse("range", "must be two numbers, the lower first")
     if ends and log and ends[0] <= 0:
@@ -142,7 +142,7 @@ class Settings:
             raise self.fault(error.faults[0].path, error.faults[0].reason) from None
 
     def allow(self, *keys: str) -> None:
-        """Refuse any key but these."""
+        """Raise `LessonError` if the table has a key that is not among `keys`."""
         for key in self.data:
             if key not in keys:
                 raise LessonError(self.line(key), str(unknown_key(key, keys)))
@@ -167,12 +167,12 @@ class Settings:
             return kind(**values)
 
     def value(self, key: str, declared: Param, default: Any = "") -> Any:
-        """Read a single key."""
+        """Return the value of one key, checked against the parameter `declared`."""
         with self._giving_lines():
             return declared.checked(key, self.data.get(key, default))
 
     def expression(self, key: str, known: Collection[str]) -> LessonExpression | None:
-        """Read an expression or a plain number. `known` are the names that it may use."""
+        """Read a key as an expression of the names in `known`. Return None if it is left out."""
         if key not in self.data:
             return None
         given = self.data[key]

@@ -21,7 +21,7 @@ _NAMES = {(): "flat", (1,): "rises", (-1,): "falls", (1, -1): "a peak", (-1, 1):
 
 @dataclass(frozen=True)
 class Outline:
-    """A curve as it looks on its plot, which is 1 wide and 1 high."""
+    """A curve in the coordinates of its plot, scaled to run from 0 to 1 in both directions."""
 
     across: Floats
     up: Floats
@@ -66,22 +66,22 @@ class Outline:
 
     @property
     def name(self) -> str:
-        """Its shape in a word or two."""
+        """The curve's shape in a word or two, such as "rises" or "a valley"."""
         return _NAMES.get(self.directions(), "several turns")
 
     @property
     def is_clear(self) -> bool:
-        """Whether it turns at most once, and would have the same shape to any eye."""
+        """Whether the curve turns at most once, even with a slightly different `WOBBLE`."""
         shape = self.directions(WOBBLE / _UNSURE)
         return shape in _NAMES and shape == self.directions(WOBBLE * _UNSURE)
 
     def turn(self) -> float:
-        """Return where its peak or its valley is. It must have one."""
+        """Return the x of the curve's peak or valley, from 0 to 1. The curve must have one."""
         heights = self.directions()[0] * self.up
         return float(np.median(self.across[heights >= heights.max() - 1e-9]))
 
     def bend(self) -> float:
-        """Return how far it bulges above the line between its ends, as a share of its rise or fall.
+        """Return the mean height above the line between its ends, as a share of the rise or fall.
 
         That is 0 for a straight line, and nearly 0.5 for one that rises at once and then stays.
         """
@@ -90,5 +90,5 @@ class Outline:
         return float(bulge / np.ptp(self.up))
 
     def gap_to(self, other: "Outline") -> float:
-        """Return how far it lies above or below another outline, on average."""
+        """Return the mean vertical distance between this outline and another."""
         return float(np.mean(np.abs(np.interp(self.across, other.across, other.up) - self.up)))

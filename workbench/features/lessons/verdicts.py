@@ -32,7 +32,7 @@ def chosen(scene: Scene, answer: StudentAnswer) -> AnswerChoice | None:
 def verdict(scene: Scene, answer: StudentAnswer, content: SceneContent) -> PredictionVerdict | None:
     """Judge the prediction, or return None if there is none to judge.
 
-    `content` must have been worked out with the sliders at their first values.
+    `content` must have been worked out with the sliders at their starting values.
     """
     if choice := chosen(scene, answer):
         is_right = content.right[scene.choices.index(choice)]
@@ -43,7 +43,7 @@ def verdict(scene: Scene, answer: StudentAnswer, content: SceneContent) -> Predi
 
 
 def _sketch_verdict(scene: Scene, sketch: Sketch, figure: Figure) -> PredictionVerdict | None:
-    """Judge a sketch by its shape. It is not judged if the real curve has no clear one."""
+    """Judge a sketch by its shape. Return None if the real curve has no clear shape."""
     real, drawn = Outline.of_curve(figure, scene.sketch), Outline.of_sketch(figure, sketch)
     if real is None or drawn is None or not real.is_clear:
         return None

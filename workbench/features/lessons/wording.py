@@ -14,7 +14,7 @@ _LINE = value_of(forms="text")
 
 @dataclass(frozen=True)
 class Wording:
-    """Each field is a key of the lesson's `[words]`. `filled` fills in the names in braces."""
+    """The fixed texts of a lesson, in English by default. Each field is a key of its `[words]`."""
 
     # Headings and buttons
     scene: str = "Scene {number} of {count}"
@@ -81,5 +81,5 @@ class Wording:
 
 
 def filled(words: str, **blanks: object) -> str:
-    """Return some fixed words with their blanks filled in."""
+    """Replace each {name} in a text of `Wording` with the keyword argument of that name."""
     return _BLANK.sub(lambda found: str(blanks[found[1]]), words)

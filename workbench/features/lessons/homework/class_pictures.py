@@ -92,7 +92,7 @@ def _draw_votes(votes: Sequence[_Vote], canvas: Canvas, box: Box) -> None:
 
 
 def class_picture(scene: Scene, content: SceneContent, answers: Sequence[StudentAnswer]) -> Figure:
-    """Return the picture for a scene's prediction. `content` is that of the lesson's own seed."""
+    """Draw the class's votes or sketches for a scene. `content` is from the lesson's own seed."""
     assert scene.question is not None
     body: Sequence[_Vote] | Figure
     if scene.sketch:
@@ -113,7 +113,7 @@ def class_picture(scene: Scene, content: SceneContent, answers: Sequence[Student
 def _under_sketches(
     scene: Scene, figure: Figure, sketches: Sequence[Sequence[Sequence[float]]]
 ) -> Figure:
-    """Return a figure with the real curve and the given ones, over all the sketches."""
+    """Return a figure of all sketches and their median, with the real curve drawn on top."""
     assert figure.y.span is not None
     across = Scale(*x_span(figure), figure.x.log, 0, 1)
     up = Scale(*figure.y.span, figure.y.log, 0, 1)

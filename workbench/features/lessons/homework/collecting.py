@@ -36,14 +36,14 @@ class Found(NamedTuple):
 
 
 class Unmarked(NamedTuple):
-    """A file that is not marked. The reason reads on from its name."""
+    """A file that is not marked. The reason continues its name, as in "a.pdf is damaged"."""
 
     file: str
     reason: str
 
 
 def collect(folder: Path) -> Iterator[Found | Unmarked]:
-    """Yield what each file is, at any depth. Its content decides, and not its name."""
+    """Yield a hand-in or a reason for each file in a folder or a ZIP file, at any depth."""
     if folder.is_dir():
         files = _files_in(folder)
     elif _is_zip(folder.name) and folder.is_file():
@@ -61,11 +61,11 @@ def _opened(path: Path) -> IO[bytes]:
 
 
 def _is_zip(name: str) -> bool:
-    return name.lower().endswith(".zip")  # the content cannot tell, since a Word file is one too
+    return name.lower().endswith(".zip")  # by name, since a Word file is a ZIP file inside
 
 
 def _is_hidden(name: str) -> bool:
-    """Tell whether a file or a folder is one that an operating system leaves about."""
+    """Tell whether a file or a folder is made by the operating system, such as .DS_Store."""
     return name.startswith(".") or name.lower() in _SYSTEM_FILES
 
 

@@ -91,7 +91,10 @@ def _why_not_for(lesson: Lesson, hand_in: HandIn) -> str:
 
 
 def _by_student(found: Iterable[Found]) -> Iterator[list[Found]]:
-    """Yield each student's hand-ins, the latest first. Student numbers tell namesakes apart."""
+    """Yield each student's hand-ins, the latest first.
+
+    Hand-ins with the same name but different student numbers are from different students.
+    """
     by_name = defaultdict(list)
     for one in sorted(found, key=lambda one: one.hand_in.saved, reverse=True):
         by_name[plain_name(one.hand_in.student)].append(one)

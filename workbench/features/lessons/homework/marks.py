@@ -72,7 +72,7 @@ class Marks:
         }
 
     def _questions(self) -> Iterator[tuple[str, str, float, Callable[[MarkedStudent], Any]]]:
-        """Yield each question's heading, words and points, and what finds a student's cell."""
+        """Yield each question's heading, text, points, and a function for a student's cell."""
         for number, scene in enumerate(self._lesson.scenes, 1):
             if scene not in self._contents:
                 continue
@@ -133,7 +133,7 @@ class Marks:
         }
 
     def _pictures(self) -> dict[str, bytes]:
-        """Return the files of what the class thought, by name."""
+        """Return the pictures of the class's votes and sketches, as bytes by file name."""
         names = _picture_names(self._lesson)
         if not names:
             return {}
@@ -166,12 +166,12 @@ class Marks:
             raise InputError(f"{out} already holds {earlier[0]}; pass force=True to replace it")
         files = {
             WORKBOOK: workbook_of(self._sheets()),
-            # Without the mark at its start, Excel would misread names that are not English.
+            # Without the byte order mark, Excel would misread names that are not English.
             CSV: TextTable.of(self.table).csv().encode("utf-8-sig"),
             **self._pictures(),
         }
         out.mkdir(parents=True, exist_ok=True)
-        for name in files:  # so that a workbook that is open in Excel leaves no mixed set
+        for name in files:  # check all first, so that a locked file leaves no mix of old and new
             check_replaceable(out / name)
         for name, content in files.items():
             write_whole(out / name, content)

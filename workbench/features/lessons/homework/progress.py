@@ -16,7 +16,7 @@ RENAMED = "You answered before you typed this name, and the name changed your nu
 
 @dataclass(frozen=True)
 class Asked:
-    """One prediction, graded question or explanation, with how far a student is with it."""
+    """One prediction, graded question or explanation, and whether the student answered it."""
 
     heading: str  # with its scene's number, such as "2. Predict"
     is_answered: bool
@@ -24,7 +24,7 @@ class Asked:
 
 
 def asked_in(scene: Scene, number: int, answer: StudentAnswer, seed: int | None) -> Iterator[Asked]:
-    """Yield what a scene asks, in order. `number` counts scenes from 1; `seed` is the student's."""
+    """Yield each question of a scene with its state. `number` is the scene's number, from 1."""
     wording = scene.wording
     if scene.question:
         has_predicted = bool(chosen(scene, answer)) or is_enough(answer.sketch)
@@ -42,7 +42,7 @@ def asked_in(scene: Scene, number: int, answer: StudentAnswer, seed: int | None)
 
 
 def all_asked(answers: LessonAnswers) -> list[Asked]:
-    """Return what a whole lesson asks."""
+    """Return every question of a lesson, with whether the student has answered it."""
     scenes = enumerate(answers.lesson.scenes, 1)
     return [
         one for at, scene in scenes for one in asked_in(scene, at, answers[scene], answers.seed)
@@ -55,7 +55,7 @@ def question_heading(scene: Scene, question: Question) -> str:
 
 
 def conditions(scene: Scene, question: NumberQuestion) -> str:
-    """Say where the sliders stand for a question, and how exact its answer must be."""
+    """Return a question's slider values and tolerance as text, as in "ε = 0.1, to within 2"."""
     position = scene.position_text(scene.starts | dict(question.sliders))
     words = scene.wording.within_share if question.is_relative else scene.wording.within
     within = filled(words, tolerance=question.tolerance_text)

@@ -36,10 +36,10 @@ logging.getLogger("pypdf").addHandler(logging.NullHandler())
 
 @dataclass(frozen=True)
 class SceneRecord:
-    """A student's answer, with enough of its scene to know that scene again."""
+    """A student's answer to one scene, with the questions and experiment that identify it."""
 
     questions: list[str]
-    experiment: str  # a digest
+    experiment: str  # a hash, from `experiment_digest`
     answer: StudentAnswer
 
     @classmethod
@@ -49,7 +49,7 @@ class SceneRecord:
         return cls(list(scene.questions), experiment_digest(scene), replace(answer, graded=graded))
 
     def asks_as(self, scene: Scene) -> bool:
-        """Tell whether a scene has the same Predict and Explain, but for small corrections."""
+        """Tell whether a scene has the same Predict and Explain, apart from small edits."""
         return all(map(is_corrected, self.questions, scene.questions))
 
     def runs_as(self, scene: Scene) -> bool:
@@ -70,7 +70,7 @@ class HandIn:
 
     @classmethod
     def of(cls, answers: LessonAnswers, student_number: str) -> Self:
-        """Take a student's answers as they are now."""
+        """Make a hand-in from a student's current answers."""
         scenes = {
             scene.title: SceneRecord.of(scene, answers[scene]) for scene in answers.lesson.scenes
         }
@@ -79,7 +79,7 @@ class HandIn:
         return cls(title, answers.student, student_number.strip(), now, __version__, scenes)
 
     def json(self) -> str:
-        """Return it as JSON. That is plain ASCII with no "<", so a web page can hold it too."""
+        """Return the hand-in as ASCII JSON with no "<", so that a web page can embed it."""
         data = asdict(self) | {"saved": self.saved.isoformat()}
         whole = {"format": FORMAT, "checksum": _checksum(data), "hand_in": data}
         return json.dumps(whole).replace("<", r"\u003c")
@@ -93,7 +93,7 @@ class HandIn:
                 raise InputError("is from a newer Bandit Workbench; update to mark it")
             if whole["checksum"] != _checksum(whole["hand_in"]):
                 raise InputError(f"{DAMAGED}, or its answers were changed after it was saved")
-            # Half of a character, as a cut text may end in, cannot be written to a file.
+            # Replace lone surrogates, which a cut-off emoji leaves and UTF-8 cannot encode.
             readable = json.dumps(whole["hand_in"], ensure_ascii=False).encode(errors="replace")
             return cls._from_data(json.loads(readable))
         except InputError:
@@ -116,7 +116,7 @@ class HandIn:
 
 
 def _checksum(data: Any) -> str:
-    """Return a digest that shows damage. It is no signature, since anyone can work it out."""
+    """Return a hash that detects damage. It is no signature, since anyone can work it out."""
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
 
 
@@ -144,7 +144,7 @@ def read_hand_in(content: bytes) -> HandIn:
 
 
 def _inside_pdf(content: bytes) -> tuple[bytes, str]:
-    """Return the attached answers, or else the words of the first page."""
+    """Return a PDF file's attached answers and "", or else no bytes and its first page's text."""
     import pypdf  # slow to import
 
     try:
@@ -159,7 +159,7 @@ def _inside_pdf(content: bytes) -> tuple[bytes, str]:
 
 
 class _PageReader(html.parser.HTMLParser):
-    """Collects the text of a web page, and apart from it the element that holds the answers."""
+    """Collects a web page's embedded answers in `answers`, and all its other text in `words`."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -68,7 +68,7 @@ class _ScenePages:
         self._last = self._runner.show(self._position, LIGHT) if self._has_moved else self._first
 
     def parts(self) -> Iterator[str]:
-        """Yield the whole of a scene that was run."""
+        """Yield the HTML of a scene that was run: its text, figures and answers."""
         scene, first = self._scene, self._first
         yield from self._prose(scene.opening, (first if scene.waits else self._last).numbers)
         if first.picture:

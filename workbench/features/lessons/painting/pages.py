@@ -1,4 +1,4 @@
-"""Sets HTML on the numbered A4 pages of a PDF file."""
+"""Lays out HTML on the numbered A4 pages of a PDF file."""
 
 from collections.abc import Mapping
 
@@ -26,7 +26,7 @@ _MARGINS = QMarginsF(18, 16, 18, 12)  # millimetres
 def paged(
     text: str, *, title: str, owner: str, page_words: str, attachments: Mapping[str, bytes]
 ) -> bytes:
-    """Return the content of a PDF file.
+    """Lay out HTML on A4 pages, and return the bytes of the PDF file.
 
     Args:
         text: the HTML.

@@ -40,7 +40,7 @@ class Typography:
 
     @property
     def style(self) -> str:
-        """The `<style>` element that goes with that HTML."""
+        """The `<style>` element for the HTML that the method `html` returns."""
         theme, size = self.theme, self.pixels
         leading = f"line-height: {round(1.48 * size)}px; -qt-line-height-type: fixed"
         indent = round(1.7 * size) - _LIST_INDENT

@@ -98,7 +98,7 @@ class LessonFiles(QObject):
             _remember(lesson.path)
 
     def _watch(self, lesson: Lesson) -> None:
-        """Watch a lesson and those that it includes. A replaced file must be added again."""
+        """Watch a lesson's file and its includes. Qt forgets a file that an editor replaces."""
         paths = {str(path) for path in (lesson.path, *lesson.files) if path.exists()}
         if unwatched := set(filter(is_lesson_file, paths)) - set(self._watcher.files()):
             self._watcher.addPaths(list(unwatched))
@@ -156,7 +156,7 @@ class LessonFiles(QObject):
             task.done.connect(lambda _: self.open(path))
 
     def save_scene(self, shown: Callable[[], WindowView]) -> None:
-        """Add what the window shows to a lesson of the user's, or start one with it."""
+        """Add the window's experiment and plots as a scene to a lesson's file, new or old."""
         try:
             view = shown()
         except InputError as error:

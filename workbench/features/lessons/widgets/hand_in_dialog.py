@@ -1,4 +1,4 @@
-"""The last look before a hand-in is saved: the student's number, and what is still unanswered."""
+"""The dialog that asks for the student number and lists unanswered questions before a hand-in."""
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 

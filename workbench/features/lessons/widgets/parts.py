@@ -104,7 +104,7 @@ class ChoiceCard(QAbstractButton):
         self.setLayout(layout)
 
     def settle(self, is_right: bool) -> None:
-        """Show whether this choice was right, and stop it from being picked."""
+        """Show whether this choice was right, and disable it."""
         self.is_right = is_right
         self.setEnabled(False)
         self.setAccessibleDescription("right" if is_right else "wrong")

@@ -19,7 +19,7 @@ from workbench.features.lessons.widgets.parts import PassageLabel, announce, siz
 from workbench.features.lessons.wording import filled
 from workbench.widgets.widgets import button, column, row, say
 
-_SMALL = 0.87  # the size of hints, beside that of the text
+_SMALL = 0.87  # the size of hints, relative to that of the text
 
 
 class NumberBox(QWidget):
@@ -116,7 +116,7 @@ class GoalBox(QWidget):
         say(self.fault, f"{RENAMED} Check it, and give it again." if is_stale else "")
 
     def show_answer(self, sliders: Mapping[str, float]) -> None:
-        """Show the position that is the student's answer, or that there is none."""
+        """Show the slider values that the student gave as the answer. {} means unanswered."""
         wording = self._scene.wording
         given = filled(wording.answer, answer=self._scene.position_text(sliders))
         self.answer.setText(given if sliders else wording.unanswered)
@@ -137,7 +137,7 @@ class GoalBox(QWidget):
 
 
 class QuestionList(QWidget):
-    """A scene's graded questions. `numbers` are for its text, and `seed` is the student's."""
+    """The widgets of a scene's graded questions. `seed` is stored with each answer."""
 
     answered = Signal(object)  # all of the scene's graded answers, by title
 

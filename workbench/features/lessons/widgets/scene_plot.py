@@ -16,7 +16,7 @@ from workbench.figures.painting.view import PlotView
 from workbench.widgets.widgets import column
 
 UNCOVERING_MS = 1600
-_PLOT_TEXT = 12.5  # the size of text beside which a plot needs no magnifying
+_PLOT_TEXT = 12.5  # at this size of the lesson's text, a plot is drawn at its usual scale
 _KEY_STEPS_ACROSS, _KEY_STEPS_UP = 10, 20
 _KEYS_HELP = "Right adds a point, Up and Down move it, and Left takes it back."
 _ARROWS: dict[int, tuple[int, int]] = {
@@ -28,7 +28,7 @@ _ARROWS: dict[int, tuple[int, int]] = {
 
 
 def _heights_along(sketch: Sketch, chart: Chart) -> list[int]:
-    """Return the heights with which the arrow keys go on from a sketch that is there already."""
+    """Convert a sketch to heights on the arrow keys' grid, so that the keys can continue it."""
     if not sketch:
         return [0]
     x, y = np.array(sketch).T
@@ -39,7 +39,7 @@ def _heights_along(sketch: Sketch, chart: Chart) -> list[int]:
 
 
 class _Overlay(QWidget):
-    """A clear layer over a plot. It takes the sketch, and hides results that are not yet due."""
+    """A transparent layer over a plot. It records the sketch, and hides results until the run."""
 
     sketched = Signal(object, bool)  # the points, and whether the stroke has ended
 

@@ -91,7 +91,7 @@ class SceneView(QWidget):
         self._follow_state()
 
     def take_over(self, old: "SceneView") -> None:
-        """Go on with the game or the worksheet of the same scene's view in an earlier look."""
+        """Take the game or worksheet from the view that this replaces, as after a new theme."""
         panel = old.visuals.live if old.visuals else old._inherited
         if isinstance(panel, HandsOn):
             panel.setParent(self)  # which hides it until the content is ready

@@ -25,20 +25,20 @@ from workbench.figures.figure import Figure
 from workbench.testbeds.worlds.tic_tac_toe import TicTacToe
 from workbench.widgets.widgets import column, holder
 
-HandsOn = GamePanel | MatchPanel | ByHandPanel  # the panels that hold a student's own pulls
+HandsOn = GamePanel | MatchPanel | ByHandPanel  # the panels in which the student plays
 _MOST_SLOW_STEPS = 15
 _PLAYING_SECONDS = 10  # for a stage with more steps than that
 
 
 def _speed_for(steps: int) -> float:
-    """Return the steps in a second at which to play so many steps."""
+    """Return the speed, in steps per second, at which to play this number of steps."""
     return 1 / LEISURELY if steps <= _MOST_SLOW_STEPS else round(steps / _PLAYING_SECONDS)
 
 
 class SceneVisuals(QWidget):
     """The right side of a scene. Its results are hidden until `play` or `show_results`.
 
-    `inherited` is a panel to go on with, in place of a new one.
+    `inherited` is a game or worksheet in progress, which is used instead of a new one.
     """
 
     sketched = Signal(object)  # when a stroke ends
@@ -182,7 +182,7 @@ class SceneVisuals(QWidget):
             self._end()
 
     def finish(self) -> None:
-        """Go straight to the end of what `play` began."""
+        """Skip to the end of the animation that `play` started."""
         self.show_results()
         self._end()
 

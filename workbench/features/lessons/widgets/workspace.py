@@ -144,7 +144,7 @@ class LearnWorkspace(QWidget):
         self._show()
 
     def proceed(self) -> None:
-        """Run, or go on: whichever the scene's main button offers."""
+        """Do what the scene's main button offers, or take one step in a presentation."""
         if self.presentation:
             self.presentation.forward()
         elif self.view:
@@ -284,7 +284,7 @@ class LearnWorkspace(QWidget):
         self._follow_answers()
 
     def _follow_answers(self) -> None:
-        """Show what is stored now. Another window may have changed it."""
+        """Show the answers as they are stored now, since another window may have changed them."""
         self._earlier.setVisible(self._earlier_answer() is not None)
         if self.answers and self.view:
             self.header.show_place(self.answers.lesson, self.at, self.answers.done)

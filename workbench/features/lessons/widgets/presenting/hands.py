@@ -16,7 +16,7 @@ Hands = dict[str, int]  # by the words of the choice, as the lesson's file has t
 
 
 class HandsField(QLineEdit):
-    """The field for one count. It leaves all keys but those of a number to the presentation."""
+    """The field for one count of hands. Keys that edit no number go to the presentation."""
 
     def __init__(self, choice: str, typography: Typography) -> None:
         super().__init__()
@@ -69,7 +69,7 @@ class VotedCard(ChoiceCard):
 
 
 class ShowOfHands(QWidget):
-    """The choices in `across` columns. What is typed beside them goes into `hands`."""
+    """A question's choices in `across` columns. The counts typed beside them go into `hands`."""
 
     def __init__(
         self, scene: Scene, numbers: Numbers, hands: Hands, across: int, typography: Typography

@@ -95,7 +95,7 @@ class SlideText(QWidget):
     def _add_prose(
         self, prose: Prose, numbers: Numbers, values: Mapping[str, float]
     ) -> list[float]:
-        """Add its blocks, and return what it costs to start a page with each."""
+        """Add a widget for each block of text, and return the penalty for a break before each."""
         blocks = blocks_of(prose)
         for block in blocks:
             if is_formula(block):
@@ -123,7 +123,7 @@ class SlideText(QWidget):
         return made
 
     def _paged(self, costs: Sequence[float], full: float) -> list[TextPage]:
-        """Break the latest blocks, one for each of `costs`, into pages."""
+        """Split the last `len(costs)` blocks into pages. `paged` explains the arguments."""
         first = len(self._blocks) - len(costs)
         heights = [self._height_of(block) for block in self._blocks[first:]]
         return [

@@ -96,7 +96,7 @@ class Presentation(QWidget):
         self.update()
 
     def replace_lesson(self, lesson: Lesson) -> None:
-        """Stay at this place in a lesson whose file was edited."""
+        """Switch to the edited version of the lesson, at the same scene and step."""
         self.lesson = lesson
         self._forget()
         self.go(self.at, self.slide.step if self.slide else 0)
@@ -153,7 +153,7 @@ class Presentation(QWidget):
         self._resized.start()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Take the keys that no slider, sketch or field has taken."""
+        """Handle the keys that no slider, sketch or field has used."""
         hands = self.slide and self.slide.text.hands
         if event.key() in _FORWARD:
             self.forward()
@@ -167,7 +167,7 @@ class Presentation(QWidget):
             super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """Paint the paper, and at the bottom the place in the lesson."""
+        """Paint the background, and the progress bar and scene number at the bottom."""
         theme, unit = look().theme, self.typography.pixels
         count, margin = len(self.lesson.scenes), round(MARGIN * unit)
         foot = self.rect().adjusted(margin, self.height() - round(_FOOT * unit), -margin, -4)

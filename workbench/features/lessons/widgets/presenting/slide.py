@@ -121,7 +121,7 @@ class Slide(QWidget):
             self._show_step()
 
     def show_content(self, content: SceneContent) -> None:
-        """Take what the scene shows, with its sliders where they start."""
+        """Show the scene's results. `content` is for the sliders' starting values."""
         self._ask(content.numbers)
         self._content = content
         self.text.show_numbers(content.numbers)
@@ -151,7 +151,7 @@ class Slide(QWidget):
 
     @property
     def _plays(self) -> bool:
-        """Whether the run takes a step of its own. A game is played by hand, before that step."""
+        """Whether one step is used to animate the run. That is not so for a game alone."""
         return self.scene.waits and bool(
             self.scene.choices or (self.scene.show and not self.scene.is_game)
         )
@@ -176,7 +176,7 @@ class Slide(QWidget):
         return True
 
     def back(self) -> bool:
-        """Take a step back. Return False if that needs a new slide, on which nothing has run."""
+        """Take a step back. Return False at the start, or if the run would have to be undone."""
         undoes_run = self._plays and self.has_run and self.step <= len(self.text.before)
         if self.step == 0 or undoes_run or self.step == LAST_STEP or self.has_failed:
             return False
