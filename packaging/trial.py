@@ -3,7 +3,6 @@
 It needs a display, such as that of xvfb-run, and:
 
 windows    Windows, for a user who never had the app; or Linux, with Debian's wine wine64 binutils
-           fonts-wine
 linux      root, and debootstrap
 mac        a Mac, for a user who never had the app. Another system only checks the app's layout
 """

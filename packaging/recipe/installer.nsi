@@ -1,5 +1,5 @@
 ; The Windows installer. It installs for one user, and needs no administrator.
-; windows.py defines VERSION, BUILD, OUTPUT, KILOBYTES and COMPRESSOR.
+; windows.py defines VERSION, BUILD, OUTPUT, KILOBYTES, COMPRESSOR and PYTHON_LIBRARY.
 
 Target amd64-unicode
 SetCompressor /SOLID ${COMPRESSOR}
@@ -57,9 +57,9 @@ VIAddVersionKey LegalCopyright "Free software under the MIT licence"
 
 ; Windows cannot replace a program that is running. A silent run gives up, with status 2.
 !macro WaitUntilClosed
-  ${DoWhile} ${FileExists} "$INSTDIR\vcruntime140.dll" ; every Python has this loaded
+  ${DoWhile} ${FileExists} "$INSTDIR\${PYTHON_LIBRARY}"
     ClearErrors
-    FileOpen $0 "$INSTDIR\vcruntime140.dll" a
+    FileOpen $0 "$INSTDIR\${PYTHON_LIBRARY}" a
     ${IfNot} ${Errors}
       FileClose $0
       ${Break}
@@ -90,7 +90,10 @@ Section "${TITLE}"
   !insertmacro WaitUntilClosed
   ${If} ${FileExists} "$INSTDIR\uninstall.exe"
     DetailPrint "Removing the earlier version"
-    ExecWait '"$INSTDIR\uninstall.exe" /S _?=$INSTDIR'
+    ExecWait '"$INSTDIR\uninstall.exe" /S _?=$INSTDIR' $0
+    ${If} $0 == 2 ; it is open, with another version of Python
+      Abort "${TITLE} is open. Close it, and install again."
+    ${EndIf}
   ${EndIf}
 
   ; The uninstaller comes first, so that it can also clear up an install that was cut short.

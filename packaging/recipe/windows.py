@@ -9,6 +9,7 @@ from pathlib import Path
 from recipe import icon
 from recipe.commands import COMMAND, RECIPE, TITLE, run
 from recipe.runtime import Runtime
+from recipe.systems import PYTHON
 from workbench.version import __version__
 
 
@@ -26,6 +27,7 @@ def pack(runtime: Runtime, output: Path, quick: bool) -> None:
         "OUTPUT": output,
         "KILOBYTES": sum(path.stat().st_size for path in home.rglob("*")) // 1024,
         "COMPRESSOR": "zlib" if quick else "lzma",
+        "PYTHON_LIBRARY": f"python{PYTHON.replace('.', '')}.dll",
     }
     defines = (f"-D{name}={value}" for name, value in values.items())
     run("makensis", "-V2", "-WX", *defines, RECIPE / "installer.nsi")
