@@ -25,8 +25,8 @@ DRIVE = """
 from PySide6.QtCore import QTimer
 from workbench.gui import app
 
-def start(*arguments, usual=app.start):
-    window = usual(*arguments)
+def start(*arguments, usual=app.start, **more):
+    window = usual(*arguments, **more)
     QTimer.singleShot(0, lambda: drive(window))
     return window
 

@@ -33,8 +33,8 @@ def drive(window):
     Path(sys.argv[1], "seen").write_text("|".join([*seen, window.document.title]), "utf-8")
     window.close()
 
-def start(*arguments, usual=app.start):
-    window = usual(*arguments)
+def start(*arguments, usual=app.start, **more):
+    window = usual(*arguments, **more)
     sys.argv = sys.orig_argv[-2:]
     QTimer.singleShot(0, lambda: drive(window))
     return window
@@ -58,11 +58,10 @@ def test_with_no_console_it_opens_files_reports_a_faulty_one_and_quits_cleanly(t
 def test_a_mac_has_its_own_keys_to_remove_and_to_minimise(new_window, monkeypatch):
     monkeypatch.setattr("workbench.gui.shell.commands.IS_MAC", True)
     window = new_window()
-    window.workspaces.go_to("compare")
     command = Qt.KeyboardModifier.ControlModifier
     box = next(one for one in window.findChildren(QLineEdit) if one.isVisible())
     agents = []
-    for widget in (box, window.docks):
+    for widget in (box, window):
         widget.setFocus()
         pump()
         QTest.keyClick(widget, Qt.Key.Key_Backspace, command)
@@ -70,7 +69,7 @@ def test_a_mac_has_its_own_keys_to_remove_and_to_minimise(new_window, monkeypatc
         settle(window)
         agents.append(len(window.document.value.agents))
     assert agents == [3, 2]
-    QTest.keyClick(window.docks, Qt.Key.Key_M, command)
+    QTest.keyClick(window, Qt.Key.Key_M, command)
     assert window.isMinimized()
 
 
