@@ -111,6 +111,8 @@ def test_playing_the_tie_game(new_window, tmp_path, answer, keys, verdict):
     assert not window.testbed.isVisible()  # it would give the odds away
     QTest.keyClicks(game.view, keys)
     assert game.news.text().startswith(verdict)
+    until(game.fits.isVisible)
+    assert ("probability matching" in game.likeness.text()) == (verdict == "You matched")
     answer("file_to_write", tmp_path / "mine.csv")
     click(game.export)
     pulls = pd.read_csv(tmp_path / "mine.csv")

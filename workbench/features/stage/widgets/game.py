@@ -12,8 +12,10 @@ from workbench.base.numerals import aligned
 from workbench.base.text_table import TextTable
 from workbench.engine.child_process.child import run_isolated
 from workbench.experiment import Experiment
+from workbench.features.fitting.likeness import Likeness
 from workbench.features.stage.game import YOU, Game
 from workbench.features.stage.game_figure import colours_by_player, race
+from workbench.features.stage.game_likeness import likeness_of
 from workbench.features.stage.game_state import game_state
 from workbench.features.stage.widgets.view import StageView
 from workbench.widgets import prompts
@@ -29,6 +31,7 @@ from workbench.widgets.widgets import (
     holder,
     label,
     row,
+    say,
     sentence,
 )
 
@@ -60,8 +63,12 @@ class GamePanel(QWidget):
         self.export = button("Export my pulls…", self._export)
         self.again = button("New game", self._deal_again)
         self.race = ThemedPlot("Regret", zoomable=False)
+        self.likeness = label()
+        self.fits = TableView("How well simple agents explain your pulls")
         self.ranking = TableView("Ranking")
-        self._results = holder(column(self.ranking, (self.race, 1), margin=6))
+        self._results = holder(
+            column(self.ranking, (self.race, 1), self.likeness, self.fits, margin=6)
+        )
         self._results.setMinimumWidth(letters(40))
         top = row((self.headline, 1), self.reveal, self.export, self.length, self.again)
         self.setLayout(
@@ -75,6 +82,9 @@ class GamePanel(QWidget):
         self._task.done.connect(self._on_dealt)
         self._task.failed.connect(self._on_refused)
         self._task.notice_changed.connect(self._on_waiting)
+        self._fitting = Task(self)
+        self._fitting.done.connect(self._show_likeness)
+        self._fitting.failed.connect(lambda _: self._show_likeness(None))
         look().changed.connect(self._show_words)
         self._show_words()
 
@@ -91,6 +101,7 @@ class GamePanel(QWidget):
             run = random.randrange(1, experiment.runs) if experiment.runs > 1 else 0
         self.game = None
         self.revealed = False
+        self._fitting.cancel()
         self.view.show_message(_DEALING)
         job = functools.partial(Game.deal, experiment, run, steps)
         self._task.start(lambda: run_isolated(experiment, job))
@@ -124,7 +135,17 @@ class GamePanel(QWidget):
         if self.game:
             self.revealed = True
             self._show_game(self.game)
+            say(self.likeness, "Finding out which agent you played like…")
+            self.fits.hide()
+            self._fitting.start(functools.partial(likeness_of, self.game))
             self.finished.emit(self.game)
+
+    def _show_likeness(self, likeness: Likeness | None) -> None:
+        say(self.likeness, likeness.verdict if likeness else "")
+        if likeness:
+            self.fits.fill(likeness.table())
+            self.fits.fit_height(_MOST_LISTED)
+            self.fits.show()
 
     def _show_game(self, game: Game) -> None:
         self.view.set_pullable(not self.revealed)
