@@ -5,7 +5,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QAbstractAnimation, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QScrollBar, QSlider
 
@@ -20,6 +20,9 @@ def stale_pixels(window):
         while stage.motion.is_moving:
             stage.advance(10)
     for _ in range(4):  # a layout that changes asks the one around it for another pass
+        for animation in window.findChildren(QAbstractAnimation):
+            if animation.state() == QAbstractAnimation.State.Running:  # the screen trails it
+                animation.setCurrentTime(animation.duration())
         pump()
     shown = window.screen().grabWindow(window.winId()).toImage()
     fresh = window.grab().toImage()
