@@ -1,7 +1,7 @@
 """Packs the Mac's Python as an app on a disk image. Another system can only lay the app out.
 
-The app is signed with MAC_SIGNING_IDENTITY if that is set, and then notarised if MAC_NOTARY_KEYCHAIN
-names a keychain with a profile called "notary".
+The app is signed with MAC_SIGNING_IDENTITY if that is set. It is then notarised if
+MAC_NOTARY_KEYCHAIN names a keychain with a profile called "notary".
 """
 
 import os

@@ -36,7 +36,7 @@ def pack(runtime: Runtime, output: Path, quick: bool) -> None:
 
 
 def deletions(home: Path) -> str:
-    """Return the uninstaller's lines. They name each file, so that none of the user's is deleted."""
+    """Return the uninstaller's lines. They name each file, to spare the user's own."""
     lines = []
     for path in sorted(home.rglob("*"), reverse=True):  # a folder comes after its contents
         name = str(path.relative_to(home)).replace("/", "\\").replace("$", "$$")

@@ -168,7 +168,7 @@ def test_what_cannot_work_is_refused_with_the_reason(testbed, agent, reason):
 
 def test_a_users_own_kind_of_the_same_name_wins():
     saved = {"kind": "curve", "defined_in": "mine.py"}
-    with pytest.raises(wb.InputError, match='it is defined in "mine.py"'):
+    with pytest.raises(wb.InputError, match=r'it is defined in "mine\.py"'):
         build(saved, wb.Ucb())
 
     class Mine(wb.Bernoulli):

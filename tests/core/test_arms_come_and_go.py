@@ -77,6 +77,7 @@ def test_a_users_own_names_keep_their_meaning():
         def joins(self):
             return 2
 
+        @staticmethod
         def pay(s, arm, mean, t, luck):
             return mean + s.leaves
 

@@ -48,16 +48,20 @@ def compiled_shop(**members):
         kind = "compiled-shop"
         context_size, feature_size = 2, 2
 
+        @staticmethod
         def context(s, t, luck):
             s.context[0], s.context[1] = t, -t
 
+        @staticmethod
         def available(s, a, t, luck):
             return a != t % 3
 
+        @staticmethod
         def features(s, t, luck):
             for a in range(s.arms):
                 s.arm_features[a][0], s.arm_features[a][1] = a, t
 
+        @staticmethod
         def pay(s, arm, mean, t, luck):
             return mean
 

@@ -57,7 +57,6 @@ SAME = {
     "[X] and If": changed("[x] Yes {{if", "[X] Yes {{If"),
     "no-break space in a box": changed("[ ]", "[\xa0]"),
     "stars": changed("- [", "* ["),
-    "underlined heading": changed("## Second scene", "Second scene\n------------"),
     "closed heading": changed("## Second scene", "## Second scene ##"),
     "no empty lines": changed("\n\n#", "\n#"),
     "trailing spaces": changed("\n", " \n"),
@@ -92,6 +91,7 @@ def test_the_cause_is_named(tmp_path, old, new, line, cause):
     [
         ("Words only.", "- Ask:\n\n  ### Question", 46, "a heading starts its line"),
         ("Words only.", "```\nalgorithm = UCB\n```", 44, "open the block with ```toml"),
+        ("Words only.", "Third scene\n---", 45, "underlining makes no heading"),
         ("Why?", "```python\nwhy()", 40, "never closes"),
     ],
 )

@@ -14,7 +14,7 @@ from workbench.features.lessons.lessons import find_lesson, lectures, lessons
 def run_lesson_command(
     source: str, check: bool, present: bool, seeds: int | None, plugins: Sequence[Path]
 ) -> int:
-    """Open, present, check or list lessons. Return the exit status, which is 1 if a check failed."""
+    """Open, present, check or list lessons. Return the exit status: 1 if a check failed."""
     if seeds is not None and not (check and 1 <= seeds <= MOST_SEEDS):
         raise InputError(f"--seeds goes with --check, and takes a number from 1 to {MOST_SEEDS:,}")
     if present and (check or not source):

@@ -69,7 +69,7 @@ class Kinds(Declaration, Generic[S]):
         return f"a {self.noun} ({', '.join(self.members)}{formula})"
 
     def add(self, *members: type[S]) -> None:
-        """Register classes by their `kind`. A user's class replaces only a built-in that gives way."""
+        """Register classes by their `kind`. A user's may replace a built-in that gives way."""
         for member in members:
             kind = member.kind
             if _is_reserved(self.members.get(kind)) and not is_built_in(member):

@@ -168,7 +168,7 @@ def markdown() -> "MarkdownIt":
     from mdit_py_plugins.front_matter import front_matter_plugin
 
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
-    parser.disable(["link", "image", "autolink", "reference", "code", "hr"])
+    parser.disable(["link", "image", "autolink", "reference", "lheading", "code", "hr"])
     parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False)
     parser.use(front_matter_plugin)
     parser.inline.ruler.before("emphasis", "live", _live_rule)

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 LONGEST_TITLE = 200
 # A line that is meant as a heading, even if Markdown takes it for text.
 _HEADING = re.compile(r"[\s\u200b\ufeff]*#{2,3}(?!#)")
+# Other Markdown makes a heading of the text above such a line.
+_UNDERLINE = re.compile(r"\s*(-{2,}|={2,})\s*")
 
 
 def is_toml(node: "Node") -> bool:
@@ -112,3 +114,5 @@ def _hidden_headings(node: "Node", lines: Sequence[str]) -> Iterator[LessonError
             if at not in fenced and _HEADING.match(lines[at]):
                 reason = "a heading starts its line, and has an ordinary space after its # signs"
                 yield LessonError(at + 1, reason)
+            elif node.type == "paragraph" and at > first and _UNDERLINE.fullmatch(lines[at]):
+                yield LessonError(at + 1, "underlining makes no heading: start it with # signs")

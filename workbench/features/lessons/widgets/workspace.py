@@ -235,8 +235,9 @@ class LearnWorkspace(QWidget):
         (self.presentation or self).setFocus()
 
     def _chapters(self) -> dict[str, list[Lesson]]:
-        grouped = itertools.groupby([*lessons(), *lectures()], lambda lesson: lesson.chapter)
-        chapters = {chapter: list(members) for chapter, members in grouped}
+        chapters: dict[str, list[Lesson]] = {}
+        for lesson in (*lessons(), *lectures()):
+            chapters.setdefault(lesson.chapter, []).append(lesson)
         own = self.files.recent()
         return {"Opened from your files": own} | chapters if own else chapters
 
