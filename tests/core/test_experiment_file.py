@@ -285,6 +285,7 @@ def test_every_public_function_refuses_an_unknown_key(tmp_path):
     results = wb.simulate(experiment)
     needed = {wb.analyse: [tmp_path / "data.csv"], wb.param: [1, "help"]}
     returned = (wb.InputError, wb.Results, wb.Analysis, wb.PlannedTest, wb.TextTable)
+    returned += (wb.Fits, wb.Learner)
     bases = (wb.PythonAgent, wb.PythonTestbed)
     offered = [one for name in wb.__all__ if (one := getattr(wb, name)) not in returned + bases]
     for function in (*offered, results.save, results.table, results.ranks, results.trace):
