@@ -112,7 +112,7 @@ def top_on_offer(s: State, row: Row) -> Lanes:
     """Return the largest value among the arms on offer, ignoring NaN."""
     best = lanes(-INF)
     for a in range(len(row)):
-        best = where(on_offer(s, a), maximum(row[a], best), best)
+        best = maximum(where(on_offer(s, a), row[a], -INF), best)
     return best
 
 
@@ -216,7 +216,9 @@ def pick_leader(s: State, row: Row, luck: Bits) -> Lanes:
     `rival`.
     """
     s.reason = LARGEST
-    if has_offers(s) or any_lane(s.lead <= s.rival):
+    if has_offers(s):  # the leader may be away, so the row is searched at every step
+        s.leader = pick_winner(s, new_race(), row, luck)
+    elif any_lane(s.lead <= s.rival):
         race = race_of(row)
         s.leader, s.lead, s.rival = pick_winner(s, race, row, luck), race.lead, race.rival
     return s.leader

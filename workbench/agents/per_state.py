@@ -144,7 +144,7 @@ def _looking_ahead(s: State, got: Feedback) -> Feedback:
     estimates = part_of(s.next_copy, int(s.estimates_at), s.arms)
     best = lanes(-INF)
     for a in range(s.arms):
-        best = where(on_offer_next(s, a), maximum(estimates[a], best), best)
+        best = maximum(where(on_offer_next(s, a), estimates[a], -INF), best)
     target = got.reward + s.next_state_weight * got.carry * best
     total = s.earlier_totals[got.arm] + target
     s.total[got.arm] = total

@@ -150,13 +150,13 @@ def tile_of(job: Job, constants: int) -> Tile:
     return tile_with_context(job, constants, job.context_at)
 
 
-def with_two_arms(tile: Tile) -> Tile:
-    """Return a two-armed tile with its arms as a constant, so that code for it is unrolled."""
+def with_arms(tile: Tile, arms: int) -> Tile:
+    """Return a tile with its number of `arms` as a constant, so that code for it is unrolled."""
     return Tile(
         tile.start,
         tile.blocks,
         tile.block_bytes,
-        2,
+        arms,
         tile.features,
         tile.constants,
         tile.context_at,

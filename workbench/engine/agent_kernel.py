@@ -12,7 +12,7 @@ from workbench.engine.addresses import (
     tile_of,
     tile_with_context,
     view,
-    with_two_arms,
+    with_arms,
 )
 from workbench.engine.contract import (
     ACCEPT_FORCED,
@@ -54,11 +54,15 @@ def _check_offer(job: Job, s: State, arm: Lanes) -> None:
 
 
 @functools.cache
-def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
-    """Return the kernel of an agent. It keeps `n` and `total`, and checks a user's choices."""
+def agent_kernel(layout: Layout, rules: Rules, fixed_arms: int) -> KernelRule:
+    """Return the kernel of an agent. It keeps `n` and `total`, and checks a user's choices.
+
+    `fixed_arms` is the number of arms if it can never change, and otherwise 0.
+    """
     start, choose, learn, note_for = rules
     # The compiler treats these as constants, and leaves out the code that they switch off.
     is_checked, has_offers, has_states = layout.checked, layout.has_offers, layout.has_states
+    unrolled_arms, is_fixed = fixed_arms or 2, fixed_arms > 0
 
     def choose_arms(job: Job, tile: Tile) -> None:
         player = current_player(job)
@@ -123,16 +127,16 @@ def agent_kernel(layout: Layout, rules: Rules) -> KernelRule:
         job = struct_at(Job, address, 0)
         player = current_player(job)
         tile = tile_of(job, player.constants)
-        if operation == CHOOSE and tile.arms == 2:
-            choose_arms(job, with_two_arms(tile))
+        if operation == CHOOSE and (is_fixed or tile.arms == 2):
+            choose_arms(job, with_arms(tile, unrolled_arms))
         elif operation == CHOOSE:
             choose_arms(job, tile)
         elif operation == LEARN:
             for pulled_at in range(job.arrived + 1, job.due + 1):
                 slot = slot_at(job, player, pulled_at)
                 tile = tile_with_context(job, player.constants, context_of_pull(job, player, slot))
-                if tile.arms == 2:
-                    learn_reward(job, with_two_arms(tile), slot, pulled_at)
+                if is_fixed or tile.arms == 2:
+                    learn_reward(job, with_arms(tile, unrolled_arms), slot, pulled_at)
                 else:
                     learn_reward(job, tile, slot, pulled_at)
         elif operation == ACCEPT_FORCED:

@@ -41,6 +41,11 @@ def reads_horizon(testbed: Testbed) -> bool:
     return testbed.is_users_own() and users_code_reads("horizon", testbed.rules())
 
 
+def _fixed_arms(problem: Problem) -> int:
+    """Return the number of arms to compile in, or 0. No setting changes a world's arms."""
+    return problem.arms if problem.has_states else 0
+
+
 def _layout(
     run_fields: tuple[str, ...],
     arm_fields: tuple[str, ...],
@@ -161,7 +166,9 @@ class TestbedPart(Part):
 
     def rule(self) -> KernelRule:
         checks_means = bool(self.own_rules) and not self.hosted
-        return testbed_kernel(self.layout, self.rules, checks_means, self._enters_one_hot)
+        return testbed_kernel(
+            self.layout, self.rules, checks_means, self._enters_one_hot, _fixed_arms(self.problem)
+        )
 
     def check_luck(self) -> None:
         check_luck(self.name, self.rules, self.layout, self.constants, self.vectors, self.problem)
@@ -298,7 +305,7 @@ class AgentPart(Part):
         return range(start, middle), range(middle, self.vectors)
 
     def rule(self) -> KernelRule:
-        return agent_kernel(self.layout, self.rules)
+        return agent_kernel(self.layout, self.rules, _fixed_arms(self.problem))
 
     def check_luck(self) -> None:
         if not is_built_in(type(self.agent)):  # a formula forks its luck by itself

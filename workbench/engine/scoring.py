@@ -7,7 +7,7 @@ from workbench.engine.addresses import (
     tile_of,
     vectors,
     view,
-    with_two_arms,
+    with_arms,
 )
 from workbench.engine.bins import EXACT_STEPS, bin_of
 from workbench.engine.contract import LEDGER, PULL, TESTBED, Job, Player
@@ -37,7 +37,7 @@ def score_pull(job: Job, player: Player) -> None:
     """Score the current agent's pull of this step, in every run of the tile, in one pass."""
     tile = tile_of(job, 0)
     if tile.arms == 2:
-        _score(job, player, with_two_arms(tile))
+        _score(job, player, with_arms(tile, 2))
     else:
         _score(job, player, tile)
 

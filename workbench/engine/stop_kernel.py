@@ -3,7 +3,7 @@
 import functools
 
 from workbench.agents.stopping.contract import NO_ARM, StopRules, observe_nothing
-from workbench.engine.addresses import Tile, current_player, slot_at, tile_of, view, with_two_arms
+from workbench.engine.addresses import Tile, current_player, slot_at, tile_of, view, with_arms
 from workbench.engine.agent_kernel import still_running
 from workbench.engine.contract import COUNTS, LEDGER, PULL, TESTBED, Job, TracedStep
 from workbench.kernels.lanes import any_lane, where
@@ -33,7 +33,7 @@ def stop_kernel(layout: Layout, rules: StopRules) -> KernelRule:
             for pulled_at in range(job.arrived + 1, job.due + 1):
                 slot = slot_at(job, player, pulled_at)
                 if tile.arms == 2:
-                    observe_pull(with_two_arms(tile), slot, player.stop_at)
+                    observe_pull(with_arms(tile, 2), slot, player.stop_at)
                 else:
                     observe_pull(tile, slot, player.stop_at)
         looks = is_due(view(layout, tile, 0, player.stop_at), t, job.batch)

@@ -11,6 +11,7 @@ from workbench.engine.addresses import (
     tile_of,
     vectors,
     view,
+    with_arms,
 )
 from workbench.engine.contract import (
     BAD_MEAN,
@@ -40,7 +41,7 @@ def _check_means(job: Job, s: State) -> None:
 
 @functools.cache
 def testbed_kernel(
-    layout: Layout, rules: TestbedRules, checks_means: bool, is_one_hot: bool
+    layout: Layout, rules: TestbedRules, checks_means: bool, is_one_hot: bool, fixed_arms: int
 ) -> KernelRule:
     """Return the kernel of a testbed.
 
@@ -49,6 +50,7 @@ def testbed_kernel(
         rules: its rules.
         checks_means: whether a mean that is not finite is a fault.
         is_one_hot: whether entering a state also makes the context its one-hot vector.
+        fixed_arms: the number of arms if it can never change, and otherwise 0.
     """
     start, pay, move, loss, next_row, noise, _, available, has_states = rules
     # The compiler treats the flags as constants, and leaves out the code that they switch off.
@@ -127,6 +129,8 @@ def testbed_kernel(
     def kernel(address: int, operation: int) -> int:
         job = struct_at(Job, address, 0)
         tile = tile_of(job, job.testbed_constants)
+        if fixed_arms:
+            tile = with_arms(tile, fixed_arms)
         t = job.step
         if operation == DRAW:
             draw_noise(tile, t)

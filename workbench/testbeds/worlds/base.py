@@ -7,6 +7,7 @@ import numpy as np
 from workbench.base.declare import InputError
 from workbench.kernels.lanes import Bits, State
 from workbench.kernels.layout import Floats
+from workbench.kernels.memory import has_offers
 from workbench.testbeds.base import Testbed
 from workbench.testbeds.contextual import Contextual
 from workbench.testbeds.problem import Interval, Problem
@@ -25,7 +26,7 @@ def show_values(s: State, t: int, luck: Bits) -> bool:
     first = s.segment * s.arms
     for a in range(s.arms):
         s.means[a] = s.optimal_values[first + a]
-    return True
+    return not has_offers(s)  # with offers, the engine finds the best mean anyway
 
 
 class World(Contextual):

@@ -5,8 +5,9 @@ import functools
 import numpy as np
 
 from workbench.base.declare import Slider, param, refuse
-from workbench.kernels.lanes import Bits, Lanes, Row, State, floor, lanes, maximum, where
+from workbench.kernels.lanes import Bits, Lanes, Row, State, as_float, bits, lanes, maximum, where
 from workbench.kernels.layout import Constants, Floats, Shapes
+from workbench.kernels.maths import ONE_BITS
 from workbench.kernels.memory import extras
 from workbench.kernels.streams import fork, one_of, uniform
 from workbench.testbeds.contextual import place_nothing
@@ -20,9 +21,9 @@ _LIST = 10  # the places for a list of replies: their number, and then their squ
 
 
 def _offer_free_squares(s: State, offers: Row, t: int, luck: Bits) -> None:
-    digits = s.free_squares[s.segment]
-    for a in range(9):
-        offers[a] = floor(digits / (1 << a)) - 2.0 * floor(digits / (2 << a))
+    taken = bits(s.taken_squares[s.segment])
+    for a in range(9):  # a square's bit becomes the sign of a 1
+        offers[a] = maximum(as_float(((taken >> a) << 63) | ONE_BITS), 0.0)
 
 
 def _moves_with(s: State, arm: Lanes) -> Lanes:
@@ -60,7 +61,7 @@ def _tables() -> dict[str, Floats]:
         replies[:, is_careful, 1:] = np.argsort(~allowed, axis=1, kind="stable")
     return {
         "after": after.ravel().astype(float),
-        "free_squares": free @ 2.0 ** np.arange(9),  # a binary digit for each square
+        "taken_squares": ~free @ 2.0 ** np.arange(9),  # a binary digit for each square
         "replies": replies.ravel(),
     }
 
