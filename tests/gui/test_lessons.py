@@ -28,6 +28,7 @@ from workbench.features.lessons.running import SceneRun
 from workbench.features.lessons.widgets import files, scene_plot
 from workbench.features.lessons.widgets.hand_in_dialog import HandInDialog
 from workbench.features.lessons.widgets.parts import PassageLabel
+from workbench.features.stage.widgets.match import MatchPanel
 from workbench.gui.files.scene import view_of
 from workbench.widgets import prompts
 
@@ -96,6 +97,11 @@ def sketch(view):
 
 
 def run(view):
+    if isinstance(panel := view.visuals.live, MatchPanel):
+        until(lambda: panel.match)
+        while not panel.match.is_over:
+            panel.take(panel.match.board.index("."))
+        return
     if view.scene.show[0] == "game":
         game = view.visuals.live
         until(lambda: game.game)

@@ -58,7 +58,7 @@ def test_vector_files_and_data_keep_names_as_text(results, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "plot", [name for name in PLOTS if name != "study" and not needs_context(name)]
+    "plot", [name for name in PLOTS if name not in ("study", "returns") and not needs_context(name)]
 )
 def test_every_plot_has_data(results, tmp_path, plot):
     results.save_plot(plot, tmp_path / "data.csv")

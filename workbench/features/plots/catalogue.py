@@ -46,6 +46,7 @@ class PlotEntry:
         needs_context: whether it is only for testbeds with a context.
         compares_agents: whether it draws the other agents in the watched run too.
         is_for_curves: whether it is for arms on a curve too, although they have no context.
+        needs_states: whether it is only for testbeds with states.
         is_in_every_frame: whether the window redraws it in every frame, however busy it is.
         tabulate: returns data for an export that is too slow to work out for every frame.
     """
@@ -59,6 +60,7 @@ class PlotEntry:
     needs_context: bool = False
     compares_agents: bool = False
     is_for_curves: bool = False
+    needs_states: bool = False
     is_in_every_frame: bool = False
     tabulate: Callable[[Subject], Sequence[Table]] | None = None
 
@@ -180,13 +182,15 @@ PLOTS = {
         STEPS,
         history.ESTIMATE,
     ),
-    "returns": of_one_run(
+    "returns": PlotEntry(
         "Returns",
         "With states: what each episode has paid will appear here.",
         episodes.returns,
         STEPS,
         episodes.RETURN,
+        is_of_one_run=True,
         compares_agents=True,
+        needs_states=True,
     ),
     "pulls": of_one_run(
         "Pulls",
@@ -285,6 +289,11 @@ def lacks_context(name: str, problem: Problem | None) -> bool:
     if problem is None or not needs_context(name):
         return needs_context(name)
     return not (problem.has_map if PLOTS[name].is_for_curves else problem.features)
+
+
+def lacks_states(name: str, problem: Problem | None) -> bool:
+    """Tell whether this is the name of a plot that needs states, which the problem lacks."""
+    return name in PLOTS and PLOTS[name].needs_states and not (problem and problem.has_states)
 
 
 def needs_context(name: str) -> bool:

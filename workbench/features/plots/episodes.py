@@ -40,8 +40,10 @@ def _still_standing(subject: Subject, watch: Watch) -> Line:
     return Line(name="so far", keyed=False, colour=colour, x=steps, y=steps - steps[0], dashed=True)
 
 
-def returns(subject: Subject, watch: Watch) -> Figure | None:
+def returns(subject: Subject) -> Figure | None:
     """Return the figure of each traced agent's returns, at the steps where its episodes end."""
+    if (watch := subject.watch) is None:
+        return None
     if not watch.cell.problem.has_states:
         words = f"The {watch.cell.testbed.kind} testbed has no states, and so no episodes."
         return Figure("", subject.step_axis(watch.step), RETURN, empty=words)

@@ -9,7 +9,7 @@ from pyqtgraph.dockarea.Container import TContainer
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
-from workbench.features.plots.catalogue import PLOTS, lacks_context, shows_one_run
+from workbench.features.plots.catalogue import PLOTS, lacks_context, lacks_states, shows_one_run
 from workbench.gui.panels.map_axes import MapAxesBar
 from workbench.gui.panels.study import StudyBar
 from workbench.gui.running.display import Display
@@ -150,6 +150,7 @@ class Docks(QWidget):
         watched = self._transport.watched
         problem = watched.problem if watched else None
         one_run = [name for name in one_run if not lacks_context(name, problem)]
+        one_run = [name for name in one_run if not lacks_states(name, problem)]
         return {"All runs": all_runs, "The watched run": one_run}
 
     def retitle(self, name: str, title: str) -> None:
