@@ -27,7 +27,7 @@ class Size(NamedTuple):
 
 
 class Box(NamedTuple):
-    """An upright rectangle."""
+    """A rectangle whose sides are parallel to the edges of the canvas."""
 
     left: float
     top: float
@@ -90,14 +90,14 @@ PLAIN = Font()
 
 
 class Ruler(ABC):
-    """A measure of text for one back end, so that a layout can be made before it is drawn."""
+    """Measures text for one back end, so that a layout can be made before anything is drawn."""
 
     @abstractmethod
     def width(self, text: str, font: Font = PLAIN) -> float:
         """Return the width of one line of text."""
 
     def overhang(self, text: str, font: Font = PLAIN) -> tuple[int, int]:
-        """Return how far the text's mathematics reaches above and below a plain line."""
+        """Return the pixels by which TeX formulas in the text reach above and below plain text."""
         return 0, 0
 
     def width_in(self, font: Font) -> Width:
@@ -140,7 +140,7 @@ class Canvas(ABC):
 
     @property
     def hairline(self) -> float:
-        """The width for a thin curve that must be quick to draw."""
+        """The line width, in pixels, for a thin curve that must be quick to draw."""
         return 1.0
 
     @abstractmethod
@@ -193,7 +193,10 @@ class Canvas(ABC):
 
     @abstractmethod
     def region(self, rings: Iterable[tuple[Floats, Floats]], fill: str) -> None:
-        """Fill what the closed rings of x and y enclose. A ring inside another is a hole."""
+        """Fill the area inside closed outlines, each a pair of x and y arrays.
+
+        An outline that lies inside another makes a hole.
+        """
 
     @abstractmethod
     def box(
@@ -269,6 +272,6 @@ class Canvas(ABC):
 
 
 class Drawable(Protocol):
-    """A picture that draws itself, such as the stage."""
+    """Any object that can draw itself on a canvas, such as the animated stage."""
 
     def draw(self, canvas: Canvas, size: Size) -> None: ...

@@ -9,7 +9,7 @@ from workbench.figures.marks import Line, Mark
 from workbench.figures.scale import Axis, covering
 from workbench.figures.text import WithMaths
 
-Range = tuple[float | None, float | None]  # an end that is None follows the marks
+Range = tuple[float | None, float | None]  # None at either end means: fit that end to the data
 _END = value_of(low=-1e100, high=1e100, unset="follows the marks")
 _LABELS = value_of(forms="", words=LABELS, unset="as they are")
 _LOG = value_of(forms="flag", unset="as it is")
@@ -17,7 +17,10 @@ _LOG = value_of(forms="flag", unset="as it is")
 
 @dataclass(frozen=True)
 class Edits:
-    """A set of changes. None keeps a thing as it is, "" removes it, and `$…$` in a text is TeX."""
+    """A user's changes to the text and the axes of a figure that is to be saved.
+
+    A field that is None changes nothing. In a text, "" removes it, and `$…$` is TeX.
+    """
 
     title: str | None = None
     caption: str | None = None  # replaces both the caption and the footnote
@@ -28,7 +31,7 @@ class Edits:
     log_x: bool | None = None
     log_y: bool | None = None
     labels: str | None = None  # one of LABELS
-    names: Mapping[str, str] = field(default_factory=dict)  # new names of curves, by the old
+    names: Mapping[str, str] = field(default_factory=dict)  # maps a curve's old name to its new one
     panels: Sequence[str] = ()  # the titles of the small multiples to keep; by default all
 
     def __post_init__(self) -> None:
@@ -39,7 +42,7 @@ class Edits:
         _check_range("y_range", self.y_range)
 
     def applied(self, figures: Sequence[Figure]) -> list[Figure]:
-        """Return the figures with these changes. Raise `InputError` for an unknown name."""
+        """Return edited copies of the figures. Raise `InputError` for an unknown curve or panel."""
         figures = [self._with_chosen_panels(figure) for figure in figures]
         known = [mark.name for one in figures for mark in _all_marks(one) if mark.name]
         for name in self.names:
@@ -102,7 +105,7 @@ def _all_marks(figure: Figure) -> list[Mark]:
 
 
 def _words(typed: str | None, otherwise: str) -> str:
-    """Return the text that the user typed, or `otherwise` if there is none."""
+    """Return the user's text with its spaces tidied, or `otherwise` if `typed` is None."""
     if typed is None:
         return otherwise
     text = " ".join(str(typed).split())
@@ -121,7 +124,7 @@ def _check_range(key: str, ends: Range | None) -> None:
 def _scaled(
     axis: Axis, name: str, log: bool | None, ends: Range | None, values: Sequence[object]
 ) -> Axis:
-    """Return the axis with the scale and the range that were asked for."""
+    """Return the axis with the user's choice of log scale and range. None keeps the old one."""
     if log and not axis.log:
         if axis.names is not None:
             raise InputError(f"the {name} axis of this plot has names, so it cannot be logarithmic")

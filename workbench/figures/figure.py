@@ -26,11 +26,11 @@ class Figure:
     caption: str = ""  # shown in the window and in saved pictures
     footnote: str = ""  # added to the caption in saved pictures only
     empty: str = ""  # if given, this message is shown in place of the marks
-    readout: Readout | None = None  # what the pointer shows; by default, the named lines' values
+    readout: Readout | None = None  # the hover text; by default, the named lines' values
     tables: Sequence[Table] | None = None  # its data; by default, that of the named marks
     labels: str = "auto"  # one of LABELS
     panels: Sequence["Figure"] = ()  # small multiples, in place of axes and marks
-    tells_averaging: bool = True  # whether to say that points are means of several
+    tells_averaging: bool = True  # whether the x label says so when points are averaged
     is_square: bool = False  # whether both axes are drawn equally long
     drawing: Drawable | None = None  # a picture that draws itself, in place of axes and marks
 
@@ -60,7 +60,7 @@ class Figure:
         return [(None, f"{self.x.label} {place}"), *lines[:14]] if lines else []
 
     def data(self) -> Sequence[Table]:
-        """Return the values behind the marks as tables. None is averaged or smoothed."""
+        """Return the values behind the marks as tables, without any averaging or smoothing."""
         if self.tables:
             return self.tables
         if self.panels:
@@ -82,7 +82,7 @@ class Figure:
             for piece in named.data():
                 rows = len(next(iter(piece.values())))
                 pieces.append((rows, table(rows, {"panel": panel.title}) | piece))
-        # One panel may show a reward where another shows a regret.
+        # Panels may have different columns, such as reward and regret. NaN fills the gaps.
         gaps = {name: math.nan for _, piece in pieces for name in piece}
         return [table(rows, gaps | piece) for rows, piece in pieces]
 

@@ -8,12 +8,16 @@ import numpy as np
 from workbench.figures.marks import Line, Mark, Points
 
 Curve = Line | Points
-_TOLD_APART = 3, 12  # fewer curves need only their names, and more would be lost in markers
+# Markers repeat along the curves if there are more than 3 curves and at most 12.
+_MARKED_CURVES = 3, 12
 _SHAPES_ALONG = 3
 
 
 def named_curves(marks: Sequence[Mark]) -> list[Curve]:
-    """Return the legend's curves, or none if their names cannot all stand at their ends."""
+    """Return the curves that can be labelled at their right ends, one for each name.
+
+    The list is empty if the series of joined points do not all end at the same x.
+    """
     keyed = [mark for mark in marks if mark.name and mark.keyed]
     lines: list[Curve] = [
         mark for mark in keyed if isinstance(mark, Line) and mark.sets_scale and len(mark.x)
@@ -25,12 +29,13 @@ def named_curves(marks: Sequence[Mark]) -> list[Curve]:
 
 
 def rows_with_shapes(marks: Sequence[Mark]) -> dict[Line, list[int]]:
-    """Return the rows at which each curve repeats its marker, to be followed without colour.
+    """Return, for each line, the indices of the points at which to repeat its marker.
 
-    The curves take turns, so that their markers do not hide each other.
+    Markers identify lines without colour, and are staggered so that they do not hide each other.
+    The result is empty if there are too few or too many lines.
     """
     lines = [mark for mark in marks if isinstance(mark, Line) and mark.shape is not None]
-    if not _TOLD_APART[0] < len(lines) <= _TOLD_APART[1]:
+    if not _MARKED_CURVES[0] < len(lines) <= _MARKED_CURVES[1]:
         return {}
     turns = _SHAPES_ALONG * len(lines)
     return {
@@ -41,7 +46,7 @@ def rows_with_shapes(marks: Sequence[Mark]) -> dict[Line, list[int]]:
 
 
 def end_of(curve: Curve, last_x: float) -> tuple[float, float] | None:
-    """Return the curve's last known point up to `last_x`, or None if it has none."""
+    """Return the curve's last finite point (x, y) up to `last_x`, or None if it has none."""
     rows = int(curve.x.searchsorted(last_x)) + 1
     (known,) = np.isfinite(curve.y[:rows]).nonzero()
     if not len(known):
@@ -55,16 +60,16 @@ def end_of(curve: Curve, last_x: float) -> tuple[float, float] | None:
 def spread_out(
     ideal: Sequence[float], heights: Sequence[float], low: float, high: float
 ) -> list[float]:
-    """Return the middles of labels that do not touch and lie between `low` and `high`.
+    """Return a centre position for each label, between `low` and `high` and without overlap.
 
-    Each is as near as possible to its `ideal` place. Those places must be in rising order.
+    Each is as near as possible to its `ideal` position. `ideal` must be in increasing order.
     """
     if not len(ideal):
         return []
     squeeze = min(1.0, (high - low) / sum(heights))
     sizes = [squeeze * height for height in heights]
     stacked = [end - size / 2 for end, size in zip(itertools.accumulate(sizes), sizes, strict=True)]
-    # Pool neighbours that collide: each pool is centred on its labels' ideal places.
+    # Merge neighbours that collide into groups, each centred on its labels' ideal positions.
     pools: list[list[float]] = []
     for place, middle in zip(ideal, stacked, strict=True):
         pools.append([place - middle])

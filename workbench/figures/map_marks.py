@@ -10,16 +10,16 @@ from workbench.kernels.layout import Floats
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Region(Mark):
-    """The area that closed rings enclose. The ring of a hole runs the other way round."""
+    """A filled area inside closed outlines (`rings`). A hole's outline runs the opposite way."""
 
-    rings: Sequence[Floats]  # each [point, x and y]
+    rings: Sequence[Floats]  # each has shape (points, 2), for x and y
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Borders(Mark):
     """Lines between regions."""
 
-    paths: Sequence[Floats]  # each [point, x and y]
+    paths: Sequence[Floats]  # each has shape (points, 2), for x and y
     width: float = 1.4
 
 
@@ -46,7 +46,7 @@ class Dots(Mark):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Tag(Mark):
-    """A word on a small label, which stays inside the plot."""
+    """A short text in a small coloured box, which is kept inside the plot."""
 
     x: float
     y: float

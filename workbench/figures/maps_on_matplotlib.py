@@ -1,4 +1,4 @@
-"""The marks of maps as matplotlib's artists. Each function returns one for the legend."""
+"""Draws the marks of maps with matplotlib. Each `draw_` function returns a legend handle."""
 
 from typing import Any
 
@@ -77,7 +77,7 @@ def draw_frames(mark: Frames, ax: Any) -> Any:
 
 
 def is_map(figure: Figure) -> bool:
-    """Tell whether marks cover the whole figure, which leaves no free corner for a legend."""
+    """Tell whether the figure has regions or cells, which leave no free corner for a legend."""
     return any(isinstance(mark, Region | Cells) for mark in figure.marks)
 
 

@@ -21,9 +21,9 @@ class Mark:
     """The base class of everything that is drawn between a figure's axes."""
 
     colour: str
-    name: str = ""  # a mark with a name is in the figure's data
+    name: str = ""  # only a mark with a name is included in exported data
     keyed: bool = True  # whether a mark with a name is in the legend too
-    key_width: ClassVar[int] = 10  # of its sample in the legend, in pixels
+    key_width: ClassVar[int] = 10  # the width of its legend symbol, in pixels
 
     def reach(self, window: Span | None) -> tuple[Any, Any]:
         """Return the x and the y values that the axes should cover, if x is zoomed to `window`."""
@@ -36,30 +36,31 @@ class Mark:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Line(Mark):
-    """A curve over rising x. Its band is y ± `factor` × `error`, kept within `limits`."""
+    """A curve with increasing x. Its error band is y ± `factor` × `error`, clipped to `limits`."""
 
     x: Floats
     y: Floats
     error: Floats | None = None
     factor: float = 1.0
     limits: Span = (-math.inf, math.inf)
-    trials: int = 0  # if y is a share of this many trials, the band is Wilson's interval
+    trials: int = 0  # if y is a proportion of this many trials, the band is Wilson's interval
     width: float = 1.6
     dashed: bool = False
-    shape: int | None = None  # its marker, which tells it apart without colour
+    shape: int | None = None  # its marker, which identifies the line without colour
     smoothing: int = 1  # the number of values in a moving average
     end_label: str = ""  # a short name at its end, for a line that is not in the legend
     cumulative: bool = False  # a running total has no noise to average and no spikes to keep
-    keeps_spikes: bool = True  # whether outstanding values stay when the line is averaged
+    keeps_spikes: bool = True  # whether extreme values are kept when the line is averaged
     standard_error: Floats | None = None  # of each value; a spike must be larger than this too
-    lasting_error: float | None = None  # the most of `error` that averaging over steps leaves
+    # the part of `error` that averaging over steps cannot remove, at most
+    lasting_error: float | None = None
     least_averaged: int = 1  # the fewest values to average for a point, so that the trend shows
     sets_scale: bool = True  # whether the y axis grows to hold it
     key_width: ClassVar[int] = 16
 
     @functools.cached_property
     def edges(self) -> tuple[Floats, Floats]:
-        """The lower and the upper edge of the band."""
+        """The lower and the upper edge of the error band."""
         if self.trials:
             return share_interval(self.y, self.trials)
         margin = 0.0 if self.error is None else self.factor * self.error
@@ -99,7 +100,7 @@ class Area(Mark):
     y: Floats
     opacity: float = 0.3
     edge: float = 1.0  # the width of its outline
-    word: str = ""  # above its peak, where there is room
+    word: str = ""  # a label above its peak, drawn if there is room
 
     def reach(self, window: Span | None) -> tuple[Any, Any]:
         return self.x, 1.06 * self.y if self.word else self.y
@@ -118,7 +119,7 @@ class Points(Mark):
     size: float = 7
     error: Floats | None = None  # to either side, or as two rows: below and above
     joined: bool = False
-    targets: Sequence[Any] = ()  # what a click on each point picks
+    targets: Sequence[Any] = ()  # the object that a click on each point selects
     key_width: ClassVar[int] = 14
 
     @property
@@ -136,7 +137,7 @@ class Points(Mark):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Bars(Mark):
-    """Bars from `low` to `high` at whole x. They are `widest` pixels wide where there is room."""
+    """Bars from `low` to `high` at integer values of x, each at most `widest` pixels wide."""
 
     x: Floats
     low: Floats
@@ -160,11 +161,11 @@ class Bars(Mark):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Guides(Mark):
-    """Straight lines across the whole plot, upright by default, each with an optional word."""
+    """Reference lines across the whole plot, vertical by default, labelled with `word`."""
 
     x: Sequence[float] | Floats
     word: str = ""
-    word_at_foot: bool = False  # whether an upright line has its word at the bottom, not the top
+    word_at_foot: bool = False  # whether a vertical line is labelled at the bottom, not the top
     dashed: bool = True
     width: float = 1.0
     column: bool = False  # whether each is an outline around one unit of x, in place of a line
@@ -178,7 +179,7 @@ class HeatTile(Mark):
     x: float
     y: float
     text: str
-    target: Any  # what a click on it picks
+    target: Any  # the object that a click on the tile selects
 
 
 def _columns_with_edges(mark: Line | Points) -> Columns:
@@ -189,5 +190,5 @@ def _columns_with_edges(mark: Line | Points) -> Columns:
 
 
 def banded(marks: Sequence[Mark]) -> list[Line]:
-    """Return the lines that have a band."""
+    """Return the lines that have an error band."""
     return [mark for mark in marks if isinstance(mark, Line) and mark.error is not None]

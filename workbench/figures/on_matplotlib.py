@@ -25,11 +25,14 @@ from workbench.figures.thinning import thinned
 _MARKERS = "os^Dv"
 _LETTERS_AN_INCH = 16  # of a caption
 _MOST_POINTS = 1000  # of a line
-_MOST_NAMES = 8  # beside the curves, unless they are asked for
+_MOST_NAMES = 8  # the most curves labelled at their ends when `labels` is "auto"
 
 
 def plot(figure: Figure, ax: Any = None) -> Any:
-    """Draw on `ax`, or on new axes, and return them. Small multiples take one for each panel."""
+    """Draw a figure on the matplotlib axes `ax`, or on new axes, and return the axes.
+
+    A figure with several panels needs a sequence of axes, one for each panel.
+    """
     if figure.drawing:
         raise InputError("the stage cannot be drawn with matplotlib; save_plot draws it")
     panels = figure.panels or [figure]
@@ -164,7 +167,7 @@ def _stroke(mark: Line | Guides) -> dict[str, Any]:
 
 @functools.singledispatch
 def _draw(mark: Mark, ax: Any) -> Any:
-    """Draw a mark, and return the artist that stands for it in a legend."""
+    """Draw a mark on matplotlib axes, and return the artist to use as its legend handle."""
     raise InputError(f"matplotlib cannot draw the {type(mark).__name__} of this figure")
 
 

@@ -78,7 +78,7 @@ class Page:
         dpi: int | None,
         dark: bool,
     ) -> "Page":
-        """Return the page that the arguments of `save_plot` describe."""
+        """Return the page for the size arguments of `save_plot`, with defaults in place of None."""
         if size is None:
             wide = _PIXELS.checked("width", cls.width if width is None else width)
             high = _PIXELS.checked("height", height or wide * 5 // 8)

@@ -1,4 +1,4 @@
-"""What a figure shows under the pointer, as data. Only the place pointed at becomes text."""
+"""The text that a figure shows when the pointer hovers over it, stored as plain data."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,12 +10,17 @@ from workbench.base.numerals import numeral
 from workbench.figures.marks import Mark
 from workbench.kernels.layout import Floats
 
-Reading = list[tuple[Mark | None, str]]  # lines of text, each with the mark whose key it shows
+# lines of text, each with the mark whose legend symbol it shows
+Reading = list[tuple[Mark | None, str]]
 
 
 @dataclass(frozen=True, eq=False)
 class Phrase:
-    """One line of a read-out. Each `{}` takes a text, or a column with an entry for each place."""
+    """A template for one line of hover text.
+
+    Each `{}` is filled from `columns`, which holds fixed strings or arrays with one value per
+    point.
+    """
 
     template: str
     columns: Sequence[Any] = ()
@@ -30,10 +35,9 @@ class Phrase:
 
 @dataclass(frozen=True, eq=False)
 class Readout:
-    """The phrases for a set of places.
+    """The hover text for a set of data points.
 
-    The place that is nearest in x is shown, and y decides between equally near ones. Either x or y
-    may be left out.
+    The point that is nearest in x is described, and y breaks ties. Either x or y may be None.
     """
 
     phrases: Sequence[Phrase] = ()

@@ -25,11 +25,12 @@ class Axis:
     log: bool = False
     percent: bool = False
     whole: bool = False  # whether its values are whole numbers
-    names: Mapping[float, str] | None = None  # in place of round numbers; empty for no ticks
+    # tick labels by value, in place of numbers; empty for no ticks
+    names: Mapping[float, str] | None = None
     grid: bool = True  # whether a y axis has lines across the plot, or an x axis tick marks
 
     def text(self, value: float) -> str:
-        """Return a value as the pointer's read-out shows it."""
+        """Format a value on this axis for the hover text."""
         return formatted(value, ".1%") if self.percent and math.isfinite(value) else numeral(value)
 
 
@@ -44,7 +45,7 @@ class Scale:
     end: float
 
     def straightened(self, values: Any) -> Any:
-        """Return the values in the units in which the axis is linear."""
+        """Return log10 of the values if the axis is logarithmic, or else the values unchanged."""
         return np.log10(np.where(np.greater(values, 0), values, np.nan)) if self.log else values
 
     def __call__(self, values: Any) -> Floats:
@@ -57,7 +58,7 @@ class Scale:
         return np.minimum(np.maximum(pixels + self.start, -_FAR), _FAR)
 
     def pixel(self, value: float) -> float:
-        """Return the pixel of one value, which is quicker than with NumPy.
+        """Return the pixel of a single value. This is quicker than the version for arrays.
 
         The result is NaN for a value that a logarithmic axis cannot show.
         """
@@ -76,16 +77,19 @@ class Scale:
 
 
 def within(x: Floats, window: Span | None) -> slice:
-    """Return the rows of rising x that lie in the window, and one more on each side.
+    """Return the slice of the sorted `x` that lies in `window`, plus one value on each side.
 
-    With those two, a line leaves the picture and does not end inside it.
+    The extra values let a line run to the edges of the plot. A `window` of None selects all of `x`.
     """
     first, last = x.searchsorted(window).tolist() if window else (0, len(x))
     return slice(max(first - 1, 0), min(last + 1, len(x)))
 
 
 def padded(span: Span | None, log: bool, share: float) -> Span:
-    """Return the span with a share of its length added at each end. It is never empty."""
+    """Return the range widened at each end by the fraction `share` of its length.
+
+    The result always has some length, even if `span` is None or a single value.
+    """
     low, high = span or ((1.0, 10.0) if log else (0.0, 1.0))
     if log:
         margin = (high / low) ** share if high > low else 2.0
@@ -98,7 +102,7 @@ def padded(span: Span | None, log: bool, share: float) -> Span:
 
 
 def covering(axis: Axis, values: Sequence[Any]) -> Span:
-    """Return the axis's own span, or else one with room for these arrays of values."""
+    """Return the axis's fixed range, or else a padded range that holds these arrays of values."""
     if axis.span:
         return axis.span
     seen = np.concatenate([axis.include, *values])
@@ -124,7 +128,7 @@ def _ticks(axis: Axis, span: Span, most: int) -> dict[float, str]:
     rough = max((high - low) / max(most, 2), 1.0 if axis.whole else 0.0)
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(size * power for size in (1, 2, 2.5, 5, 10) if _fits(size, power, rough, axis))
-    # A step axis starts at 1, which stands in for its tick at 0.
+    # An axis of steps starts at 1, so it gets a tick at 1 in place of 0.
     first = [1.0] if axis.whole and 0 < low <= 1 and step > 2 else []
     counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
     return {at: _label(at, step, axis.percent) for at in (*first, *(n * step for n in counts))}

@@ -24,7 +24,7 @@ def in_words(figure: Figure) -> str:
     axes = " against ".join(filter(None, (figure.y.label, figure.x.label)))
     named = [mark for mark in figure.marks if mark.name]
     named.sort(key=lambda mark: isinstance(mark, Line) and mark.dashed)  # these are only guides
-    told = [f"{mark.name} {words}." for mark in named if (words := _course(mark, figure))]
+    told = [f"{mark.name} {words}." for mark in named if (words := _described(mark, figure))]
     if len(told) > _MOST_MARKS:
         told[_MOST_MARKS:] = [f"And {len(told) - _MOST_MARKS} more."]
     if tiles := sum(isinstance(mark, HeatTile) for mark in figure.marks):
@@ -42,8 +42,11 @@ def _place(axis: Axis, value: float) -> str:
     return sentences(axis.label, _value(axis, float(round(value)) if axis.whole else value))
 
 
-def _course(mark: Mark, figure: Figure) -> str:
-    """Return the rest of a sentence that starts with the mark's name, or "" if it has no values."""
+def _described(mark: Mark, figure: Figure) -> str:
+    """Describe a mark's values, as in "starts at 0, and ends with 5 at Step 100".
+
+    Return "" if the mark has no values.
+    """
     if isinstance(mark, Guides):
         axis = figure.y if mark.lying else figure.x
         places = ", ".join(_place(axis, float(one)) for one in mark.x[:_MOST_PLACES])

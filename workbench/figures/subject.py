@@ -26,7 +26,7 @@ BANDS = {"interval": "95% interval of the mean", "spread": "±1 sd of the runs",
 NO_TRUTH = "{} is unknown: nothing here says what the other arms are worth."
 _MOST_CURVES = 12
 _MOST_SWITCHES = 60
-_FEWEST_STEPS = 10  # on an axis of steps that has yet to grow
+_FEWEST_STEPS = 10  # the least length of an axis of steps while it grows
 
 
 def _place(help: str) -> Any:
@@ -59,14 +59,15 @@ class Subject:
     outcomes: Sequence[Outcome] = ()
     watch: Watch | None = None
     swept: Experiment | None = None  # the experiment with its sweeps, for the study
-    study: Sequence[Outcome] = ()  # the finished cells of `swept`
-    ghosts: Sequence[tuple[Outcome, str]] = ()  # pinned earlier results, with their colours
+    study: Sequence[Outcome] = ()  # the results of the sweep's finished combinations
+    # earlier results kept for comparison, with their colours
+    ghosts: Sequence[tuple[Outcome, str]] = ()
     cursor: int | None = None  # the step to mark with a line
     options: Options = field(default_factory=Options)
     theme: Theme = LIGHT
     watches: Sequence[Watch] = ()  # the agents that are traced together, `watch` among them
     stage: Callable[[], Figure] | None = None  # makes the figure of the stage
-    opening: Watch | None = None  # step 1 before it is played, for showing its true means
+    opening: Watch | None = None  # step 1 before it is played, to show its true means
     is_part: bool = False  # whether it is for one panel, whose title names the testbed
 
     @functools.cached_property
@@ -87,12 +88,12 @@ class Subject:
         return found
 
     def setting_colour(self, cell: Cell) -> str:
-        """Return the colour of a cell's own curve, which in a sweep may not be its agent's."""
+        """Return the curve colour of one agent and setting. Each swept setting has its own."""
         own = self._setting_colours.get(cell)
         return self.theme.legible(own) if own else self.colour(cell)
 
     def shape(self, cell: Cell) -> int:
-        """Return the marker of a cell's curve."""
+        """Return the number of the marker shape for the curve of one agent and setting."""
         return next((shape for one, _, shape in self.shown if one.cell == cell), cell.agent_index)
 
     def label(self, cell: Cell) -> str:
@@ -100,12 +101,15 @@ class Subject:
 
     @property
     def testbed_label(self) -> str:
-        """The words that tell this part's testbed from the others."""
+        """A label for the testbed setting that these results share, for a panel's title."""
         cell = self.outcomes[0].cell
         return ", ".join(cell.phrases(_without_steps(cell))) or cell.testbed_label
 
     def parts(self) -> list["Subject"]:
-        """Return a subject for each setting of a testbed, at its longest horizon with results."""
+        """Split the results into one `Subject` per testbed setting, each for its own panel.
+
+        If the number of steps is swept, only the longest horizon with results is kept.
+        """
         groups = by_testbed(self.outcomes)
         if len(groups) == 1 and not groups[0][0].cell.shared:
             return [self]
@@ -118,7 +122,10 @@ class Subject:
         return [replace(self, outcomes=one, ghosts=(), is_part=True) for one in longest.values()]
 
     def knows(self, column: str) -> bool:
-        """Tell whether the results have this curve. It is missing if it needs an unknown truth."""
+        """Tell whether any result has values for this curve.
+
+        Regret, for example, has none if the true means of the arms are unknown.
+        """
         return any(np.isfinite(outcome.curve(column)[[0, -1]]).any() for outcome in self.outcomes)
 
     @functools.cached_property
@@ -162,9 +169,9 @@ class Subject:
         return " ".join([size, *notes])
 
     def step_axis(self, reached: int | None = None) -> Axis:
-        """Return the axis of steps. It grows by stages, so that the steps so far fill much of it.
+        """Return the x axis for steps. During a run it grows in stages, to stay well filled.
 
-        `reached` is the last step to be drawn; by default, that of the results.
+        `reached` is the last step to be drawn. By default it is the last step of the results.
         """
         last = self.horizon
         if reached is None:
@@ -177,7 +184,7 @@ class Subject:
         return Axis("Step", span, log=self.options.log_steps, whole=True)
 
     def step_marks(self, testbed: Testbed | None = None) -> list[Mark]:
-        """Return lines where the means switch or the arms change, and at the step on show.
+        """Return vertical lines where the means switch or the arms change, and at the cursor.
 
         The switches are those of `testbed`, or by default those of the results' testbeds.
         """

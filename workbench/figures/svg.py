@@ -64,7 +64,7 @@ def _attributes(values: dict[str, Any]) -> str:
 
 
 def _path(x: Iterable[float], y: Iterable[float]) -> str:
-    """Return the path data of a line through the points, which starts again after each NaN."""
+    """Return SVG path data for a line through the points, with a gap at each NaN."""
     commands = []
     command = "M"
     for across, down in zip(x, y, strict=True):
@@ -128,7 +128,7 @@ class SvgCanvas(Canvas):
         return self._group(transform=f"translate({x:g} {y:g}) scale({scale:g})")
 
     def clipped(self, box: Box) -> contextlib.AbstractContextManager[None]:
-        # All pictures of a page share their ids, so one id must always mean the same box.
+        # SVG ids are shared by the whole web page, so the id is made from the box's coordinates.
         name = "_".join(["clip", *(f"{number:g}" for number in box)])
         self._add("clipPath", f"<rect{_attributes(_place(box))}/>", id=name)
         return self._group(clip_path=f"url(#{name})")

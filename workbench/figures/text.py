@@ -27,7 +27,7 @@ def for_matplotlib(words: str) -> str:
 
 
 def _longest_fitting(text: str, room: float, width: Width, cut: Callable[[int], str]) -> int:
-    """Return the most characters that `cut` can keep of the text so that its result fits."""
+    """Return the largest n for which the shortened text `cut(n)` is no wider than `room`."""
     return bisect.bisect(range(1, len(text)), room, key=lambda kept: width(cut(kept)))
 
 
@@ -51,7 +51,7 @@ def cut_middle(text: str, room: float, width: Width) -> str:
 
 
 def told_apart(names: Sequence[str], room: float, width: Width) -> list[str]:
-    """Shorten names to fit the room, and keep the parts in which they differ."""
+    """Shorten names to the width `room`, keeping the parts in which they differ."""
     ordered = sorted(set(names))
     shared = dict.fromkeys(ordered, 0)
     for one, other in itertools.pairwise(ordered):
@@ -71,7 +71,10 @@ def without_shared_start(names: Sequence[str]) -> list[str]:
 
 
 def _shortened(name: str, shared: int, room: float, width: Width) -> str:
-    """Shorten one name, whose first `shared` characters are also those of another name."""
+    """Shorten a name to fit `room`, trying to keep what follows its first `shared` characters.
+
+    Another name starts with those same characters, so they do not identify this one.
+    """
     plain = cut_end(name, room, width)
     if plain == name or len(plain) > shared + 8:
         return plain

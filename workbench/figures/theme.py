@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from workbench.testbeds.tie_game import COLOURS as TIE_COLOURS
 
 TYPEFACE = "Inter"
-# The first six are Okabe and Ito's, which stay apart in the common kinds of colour blindness.
+# The first six are Okabe and Ito's, which stay distinct in common kinds of colour blindness.
 AGENT_COLOURS = (
     "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9",
     "#6f4fc2", "#8c6d31", "#a8234f", "#6b7a8f", "#7a9a01", "#00838f",
 )  # fmt: skip
-# Greys with a tint, so that no arm is taken for an agent. Neighbours differ in lightness too.
+# Tinted greys, so that no arm is mistaken for an agent. Neighbours differ in lightness too.
 _ARM_COLOURS = (
     "#66788f", "#b3a284", "#6f8f80", "#b596a6", "#7d7799", "#8fb0b5",
     "#96796d", "#a3ab85", "#5f8591", "#a3a5c4", "#87845f", "#c0a198",
@@ -26,7 +26,7 @@ def _channels(colour: str) -> list[int]:
 
 @functools.lru_cache(maxsize=4096)
 def blend(colour: str, other: str, share: float) -> str:
-    """Return the colour with a share of the other mixed in."""
+    """Return `colour` mixed with `other`. A `share` of 0 gives `colour`, and 1 gives `other`."""
     pairs = zip(_channels(colour), _channels(other), strict=True)
     return "#" + "".join(f"{round(a + (b - a) * share):02x}" for a, b in pairs)
 
@@ -43,7 +43,7 @@ def ink_on(colour: str) -> str:
     return "#10141a" if brightness(colour) > 0.5 else "#ffffff"
 
 
-# On a map only colour can tell arms apart. These hues lie between those of the agents.
+# On a map, colour alone identifies an arm. These hues lie between those of the agents.
 _HUES = (
     "#7a6fe0", "#eda92b", "#22b0a6", "#e8608a", "#86b83f", "#4aa3e8",
     "#b9784a", "#c46fd6", "#7c8aa0", "#e2593f", "#c4bd3a", "#3f7f6b",
@@ -72,12 +72,12 @@ class Theme:
         return blend(colour, "#ffffff", lift)
 
     def lettering(self, colour: str) -> str:
-        """Return a line's colour, made strong enough for its name to be read."""
+        """Return a line's colour, moved towards the text colour until it is readable as text."""
         lacking = 0.62 - brightness(colour) if self.dark else brightness(colour) - 0.42
         return blend(colour, self.ink, min(max(1.8 * lacking, 0.0), 0.7))
 
     def band_opacity(self, bands: int) -> float:
-        """Return the opacity for each of this many bands. More bands are each fainter."""
+        """Return the opacity for error bands, which is lower the more `bands` a plot has."""
         return min(0.15, 0.4 / bands) * (1.35 if self.dark else 1)
 
     @property
@@ -86,7 +86,7 @@ class Theme:
         return "#7f8da1" if self.dark else "#8b99ad"
 
     def faded(self, colour: str, share: float = 0.6) -> str:
-        """Return the colour with a share of the background mixed in."""
+        """Return the colour mixed with the background. A `share` of 1 gives the background."""
         return blend(colour, self.paper, share)
 
 
@@ -119,7 +119,7 @@ DARK = Theme(
 
 
 def agent_colours(given: Sequence[str | None]) -> list[str]:
-    """Return each agent's colour. One that has none takes the next that no agent uses."""
+    """Return a colour for each agent: the given one, or for None the next unused default."""
     taken = {colour.lower() for colour in given if colour}
     free = itertools.cycle([one for one in AGENT_COLOURS if one not in taken] or AGENT_COLOURS)
     return [colour.lower() if colour else next(free) for colour in given]

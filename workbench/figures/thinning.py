@@ -17,8 +17,8 @@ from workbench.figures.scale import Axis, Span, within
 from workbench.kernels.layout import Floats
 
 _SPIKE = 5.0  # standard deviations of the noise
-_MOST_SPIKES = 1 / 6  # of the points; any more are noise of their own
-_VISIBLE_NOISE = 0.005  # of a line's height
+_MOST_SPIKES = 1 / 6  # the most spikes, as a fraction of the points; more count as noise
+_VISIBLE_NOISE = 0.005  # noise below this fraction of a line's range cannot be seen
 _NOISE_SAMPLE = 1000
 _SAMPLES_A_POINT = 6
 _FEWEST_POINTS = 40  # however noisy a line is
@@ -26,20 +26,23 @@ _FEWEST_POINTS = 40  # however noisy a line is
 
 @dataclass(frozen=True)
 class Bins:
-    """The rows of a series that each point stands for."""
+    """Groups of neighbouring values in a series. Each group (bin) is drawn as one point."""
 
     rows: slice
     starts: NDArray[np.intp]
     sizes: NDArray[np.intp]
     x: Floats
     widest: float  # in units of x
-    samples: int  # of each bin, where a few values can stand for all
+    samples: int  # how many values `sample` takes from each bin
 
     def means(self, values: Floats) -> Floats:
         return np.asarray(np.add.reduceat(values, self.starts) / self.sizes)
 
     def sample(self, values: Floats) -> Floats:
-        """Return a few values of each bin, as [value, bin]. The series must have no spikes."""
+        """Return evenly spaced values from each bin, in an array of shape (samples, bins).
+
+        This suits only a series without spikes, since a sample would miss them.
+        """
         return values[self.rows][self._sampled_rows]
 
     @functools.cached_property
@@ -50,7 +53,7 @@ class Bins:
 
 @dataclass(frozen=True)
 class Thinned:
-    """The marks as they are to be drawn."""
+    """A figure's marks after long lines have been reduced to fewer points for drawing."""
 
     marks: list[Mark]
     note: str  # for the x label, if averaging has changed what is seen
@@ -62,7 +65,8 @@ def thinned(marks: Sequence[Mark], axis: Axis, span: Span, points: int) -> Thinn
     shown: list[Mark] = []
     widest = 0.0
     least = max((mark.least_averaged for mark in marks if isinstance(mark, Line)), default=1)
-    samples = _SAMPLES_A_POINT * points  # fewer points get more each, at the same cost
+    # with fewer points, each gets more samples at the same cost
+    samples = _SAMPLES_A_POINT * points
     if least > 1 and not axis.log:
         points = min(points, max(int((span[1] - span[0]) / least), _FEWEST_POINTS))
     for mark in marks:
@@ -110,8 +114,8 @@ def _bins(x: Floats, axis: Axis, span: Span, points: int, samples: int) -> Bins 
     else:
         width = (span[1] - span[0]) / points
         if axis.whole:
-            # The width is whole, so that all points are equally noisy. It is even, so that two
-            # arms that are pulled in turn do not make the line zigzag.
+            # An integer width makes all points equally noisy. An even width keeps the line from
+            # zigzagging when two arms are pulled in turn.
             width = 1 if width < 1.5 else 2 * round(width / 2)
         edges = span[0] + width * np.arange(math.ceil((span[1] - span[0]) / width) + 1)
     begins = np.zeros(len(seen) + 1, bool)
@@ -120,7 +124,7 @@ def _bins(x: Floats, axis: Axis, span: Span, points: int, samples: int) -> Bins 
     bounds = begins.nonzero()[0]
     if len(bounds) > len(seen):
         return None
-    # A few values at an end would be far noisier than the rest, and make it seem to jump.
+    # Merge a small bin at either end into its neighbour, or its noise would look like a jump.
     if len(bounds) > 2 and 2 * (bounds[-1] - bounds[-2]) < bounds[-2] - bounds[-3]:
         bounds = np.delete(bounds, -2)
     if len(bounds) > 2 and 2 * bounds[1] < bounds[2] - bounds[1]:
@@ -135,8 +139,8 @@ def _bins(x: Floats, axis: Axis, span: Span, points: int, samples: int) -> Bins 
 def _error_of_mean(lasting: float, squared_errors: Floats, counts: NDArray[np.intp]) -> Floats:
     """Return an upper bound on the error of a mean of `counts` values.
 
-    It is the lasting error plus what averaging leaves of the rest, since standard deviations add at
-    worst. It is never more than the error of one value.
+    The bound is `lasting`, the error that averaging cannot remove, plus one value's error divided
+    by √counts. It is never more than the error of one value.
     """
     single = np.sqrt(np.maximum(squared_errors, 0))
     return np.minimum(single, lasting + single / np.sqrt(counts))
@@ -170,8 +174,9 @@ def _noise(values: Floats) -> float:
 
 
 def _thinned_line(line: Line, bins: Bins) -> tuple[Line, bool]:
-    """Return the thinned line, and whether averaging has visibly removed noise."""
-    seen = np.ascontiguousarray(line.y[bins.rows], float)  # three passes then cost as much as one
+    """Return the line with its values averaged in bins, and whether it was visibly noisy."""
+    # a contiguous copy makes the three passes below quick
+    seen = np.ascontiguousarray(line.y[bins.rows], float)
     with np.errstate(invalid="ignore"):
         x, y, error = bins.x, bins.means(seen), _thinned_error(line, bins)
         noise = _noise(seen)
@@ -188,9 +193,9 @@ def _thinned_line(line: Line, bins: Bins) -> tuple[Line, bool]:
 def _with_spikes(
     means: Floats, seen: Floats, noise: float, errors: Floats | None, bins: Bins
 ) -> tuple[Floats, slice | NDArray[np.intp]]:
-    """Return the means with spikes put in their place, and the bin of each point.
+    """Replace the mean of each bin that has a spike by that spike.
 
-    A bin with both a peak and a dip gives two points.
+    Return the new y values and the bin of each. A bin with both a peak and a dip gives two values.
     """
     # A spike is measured from the neighbouring bins too, so that a steep slope is not one.
     before = np.concatenate((means[:1], means[:-1]))
@@ -204,8 +209,8 @@ def _with_spikes(
     if not 0 < np.count_nonzero(peaks | dips) <= max(_MOST_SPIKES * len(means), 2):
         return means, slice(None)
     if errors is not None:
-        peaks = _beyond_luck(peaks, above, seen, errors[bins.rows], bins)
-        dips = _beyond_luck(dips, below, -seen, errors[bins.rows], bins)
+        peaks = _significant(peaks, above, seen, errors[bins.rows], bins)
+        dips = _significant(dips, below, -seen, errors[bins.rows], bins)
     points = np.repeat(np.arange(len(means)), 1 + (peaks & dips))
     y = np.where(peaks, highest, np.where(dips, lowest, means))[points]
     for earlier, at in enumerate(np.flatnonzero(peaks & dips).tolist()):
@@ -215,12 +220,12 @@ def _with_spikes(
     return y, points
 
 
-def _beyond_luck(
+def _significant(
     peaks: NDArray[np.bool_], heights: Floats, values: Floats, errors: Floats, bins: Bins
 ) -> NDArray[np.bool_]:
     """Keep only the peaks that are large compared with their own standard error.
 
-    Rare or heavy-tailed rewards make peaks by luck, and the runs then disagree at that step.
+    Rare or heavy-tailed rewards make peaks by chance, and the standard error is then large too.
     """
     kept = peaks.copy()
     for at in np.flatnonzero(peaks):
@@ -231,7 +236,7 @@ def _beyond_luck(
 
 
 def _windows(count: int, window: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Return, for each row, the first row of its window and the one after the last."""
+    """Return the start and the exclusive end of each value's moving-average window."""
     at = np.arange(count)
     reach = np.minimum(at, window // 2)
     return at - reach, np.minimum(at + reach + 1, count)
@@ -241,7 +246,8 @@ def moving_average(y: Floats, window: int) -> Floats:
     """Return a centred moving average. It narrows at the start, where learning is quick."""
     first, last = _windows(len(y), window)
     known = np.isfinite(y)
-    level = y[known.argmax()] if known.any() else 0.0  # taken off, to keep the digits
+    # subtracted before summing, to limit rounding error
+    level = y[known.argmax()] if known.any() else 0.0
     sums = np.append(0, np.cumsum(np.where(known, y - level, 0)))
     counts = np.append(0, np.cumsum(known))
     means = level + (sums[last] - sums[first]) / np.maximum(counts[last] - counts[first], 1)

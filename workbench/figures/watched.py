@@ -1,4 +1,4 @@
-"""What the figures of one watched run share: the axis of arms, and the start of the caption."""
+"""Helpers for the figures of a single run: the axis of arms, and the start of a caption."""
 
 from collections.abc import Sized
 
@@ -23,7 +23,10 @@ def arm_at(x: float, arms: Sized) -> int:
 
 
 def main_arms(watch: Watch) -> tuple[list[int], str]:
-    """Return few enough arms to tell apart, and a note if some are left out."""
+    """Return the indices of the arms to plot, and a note for the caption or "".
+
+    With more than 12 arms, only 8 are kept: the most pulled, and the best if it is known.
+    """
     counts, truth = watch.history.counts[-1], watch.record.truth
     if watch.cell.problem.has_states and len(counts) <= _MOST_ARMS:
         return np.flatnonzero(watch.record.available).tolist(), ""

@@ -18,17 +18,17 @@ if TYPE_CHECKING:
     from workbench.gui.window import MainWindow
 
 
-# These are imported first, since PySide slowly reads the source of every module that follows it.
+# Import these before PySide, whose import hook slowly reads the source of every later module.
 _FREE_OF_QT = (
     "workbench.results.ranking",
     "workbench.results.ranks",
     "workbench.features.plots.finished",
     "workbench.session.session",
 )
-_PRELOAD_AFTER_MILLISECONDS = 300  # the first screen comes first
+_PRELOAD_AFTER_MILLISECONDS = 300  # so that the first screen is drawn before anything is preloaded
 _WARM_AFTER_MILLISECONDS = 2000
-# The engine's threads need the interpreter only for moments. Windows waits in whole milliseconds,
-# and with a wait of 0 they would spin.
+# How long a thread waits before it asks for the interpreter lock. The engine's threads need the
+# lock only briefly. Windows rounds the wait to milliseconds, and a wait of 0 would spin.
 _SWITCH_SECONDS = 0.001 if sys.platform == "win32" else 0.00005
 
 

@@ -9,7 +9,10 @@ from PySide6.QtWidgets import QApplication
 
 
 class Application(QApplication):
-    """Other systems name a file on the command line. A Mac sends an event, even at launch."""
+    """A `QApplication` that emits `file_opened` when macOS asks it to open a file.
+
+    Other systems pass the file on the command line. macOS sends an event, even at launch.
+    """
 
     file_opened = Signal(Path)
 

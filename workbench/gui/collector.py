@@ -18,7 +18,7 @@ class Collector(QTimer):
         self.start()
 
     def _on_tick(self) -> None:
-        """Collect garbage, and freeze what lasts so that later passes need not look at it."""
+        """Collect garbage, and freeze long-lived objects so that later collections skip them."""
         made = gc.get_count()[0]
         if made > 2000:
             # Counted this way because `gc.get_objects` would hold on to a tuple that another

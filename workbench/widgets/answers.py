@@ -15,7 +15,7 @@ _LONGEST = 44
 class AnswerButtons(QWidget):
     """A row with one button for each answer."""
 
-    chosen = Signal(object)  # the values to set beside the question's key
+    chosen = Signal(object)  # the parameter values that the chosen answer sets
 
     def __init__(self) -> None:
         super().__init__()

@@ -7,14 +7,15 @@ from workbench.base.declare.typed_numbers import has_pointed_thousands, number
 
 
 class DecimalBox(QDoubleSpinBox):
-    """A spin box for decimals. Qt's own drops a mark it does not expect, so 4,5 becomes 45."""
+    """A spin box that accepts both 4.5 and 4,5. Qt's own may drop the comma, and read 45."""
 
     def _typed(self, text: str) -> float | None:
         bare = text.removesuffix(self.suffix()).replace("%", "").strip()
         found = number(bare, whole=self.decimals() == 0)
         if not isinstance(found, str) and not has_pointed_thousands(bare):
             return found
-        value, is_number = self.locale().toDouble(bare)  # the system says what 1,200 and 1.200 are
+        # the system's locale decides what 1,200 and 1.200 mean
+        value, is_number = self.locale().toDouble(bare)
         return float(value) if is_number else None
 
     def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:

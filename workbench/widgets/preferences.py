@@ -40,9 +40,9 @@ def remember(**values: Any) -> None:
 def last_folder() -> Path:
     """Return the folder in which a file dialog should start.
 
-    This is the last one used, or at first the working folder. The home folder stands in for one
-    that has gone. It also stands in for a working folder that is read-only or is Python's own, as
-    after a click on the application's icon.
+    This is the last folder used, or at first the working folder. The home folder is used if the
+    last one no longer exists, or if the working folder is read-only or inside Python's
+    installation.
     """
     remembered = recall("folder", "")
     folder = Path(remembered).absolute()

@@ -16,7 +16,7 @@ Button = QMessageBox.StandardButton
 
 
 def file_stem(title: str) -> str:
-    """Return a file name, without a suffix, that is made from a title."""
+    """Return a file name without a suffix for a title: "My Test" gives "my-test"."""
     return "-".join(re.findall(r"\w+", title.lower()))[:60] or "experiment"
 
 
@@ -37,12 +37,12 @@ def tell(parent: QWidget | None, text: str, details: str = "") -> QMessageBox:
 
 
 def for_the_window(message: str) -> str:
-    """Return a message with the window's way to load a file, in place of the command line's."""
+    """Reword a message's advice on loading a plug-in, to name the menu and not the command line."""
     return message.replace(HOW_TO_LOAD, "from the Agents menu")
 
 
 def complain(parent: QWidget, attempt: str, error: BaseException) -> None:
-    """Show what could not be done, given as `attempt`, and the error that explains why."""
+    """Show a warning with `attempt`, such as "The table was not saved.", and the error."""
     tell(parent, f"{attempt}\n\n{sentence(for_the_window(plain_message(error) or repr(error)))}")
 
 

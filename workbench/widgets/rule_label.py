@@ -25,7 +25,7 @@ class RuleLabel(QWidget):
         pixels: The size of the typeset font, before any magnification.
     """
 
-    _may_typeset = False  # loading the typesetter must not hold up the window
+    _may_typeset = False  # False until the typesetter has loaded in the background
 
     def __init__(self, rule: str = "", pixels: float = 16) -> None:
         super().__init__()
@@ -52,7 +52,7 @@ class RuleLabel(QWidget):
         self.update()
 
     def _in_words(self) -> str:
-        """Return the rule for a screen reader. That too waits until the typesetter is loaded."""
+        """Return the rule in words for a screen reader, or as it is until the typesetter loads."""
         if isinstance(self._rule, Maths) and RuleLabel._may_typeset:
             return ". ".join(map(spoken, self._rule.lines))
         return str(self._rule)

@@ -27,7 +27,7 @@ from workbench.widgets.widgets import tip
 _PADDING = 10
 _SWATCH = 16
 _MOST_SPARE = 70
-_ARROWS = " ▾▴"  # after the heading that the rows are sorted by
+_ARROWS = " ▾▴"  # sort arrows, which follow the heading of the sorted column
 
 
 class TableView(QTableWidget):
@@ -41,7 +41,7 @@ class TableView(QTableWidget):
         wraps: Whether cells may take two lines when there is too little room.
     """
 
-    paged = Signal()  # other columns are on show
+    paged = Signal()  # the page of columns, or the number of pages, has changed
 
     def __init__(
         self,
@@ -81,7 +81,7 @@ class TableView(QTableWidget):
     def fill(
         self, table: TextTable, *, colours: Sequence[str] = (), lit: int = -1, lit_colour: str = ""
     ) -> None:
-        """Show a table. Its note is not shown, but goes with a copy.
+        """Show a table. Its note is not shown, but is included when the table is copied.
 
         Args:
             table: the text.
@@ -124,7 +124,10 @@ class TableView(QTableWidget):
                 self._wrapped_widths[across] = max([advance(heading), *wrapped]) + around
 
     def _widths_within(self, room: int) -> list[int]:
-        """Return the columns' widths, wrapping names and then the widest until each page fits."""
+        """Return column widths that fit `room`, wrapping text onto two lines where needed.
+
+        Columns of names wrap first, and then the columns that save the most width.
+        """
         widths = list(self._widths)
         least, names = self._wrapped_widths, self._table.names
         for across in sorted(least, key=lambda one: (one >= names, least[one] - widths[one])):
@@ -133,7 +136,10 @@ class TableView(QTableWidget):
         return widths
 
     def _pages(self, widths: Sequence[int], room: int) -> list[list[int]]:
-        """Return the columns of each page. A page has at least one besides the essential ones."""
+        """Split the columns into pages that fit `room`, and return each page's column indices.
+
+        Every page repeats the essential first columns, and has at least one more.
+        """
         columns = list(range(len(widths)))
         if not self._essential:
             return [columns]
@@ -193,12 +199,12 @@ class TableView(QTableWidget):
             super().keyPressEvent(event)
 
     def as_table(self, only: Sequence[int] = ()) -> TextTable:
-        """Return the text of all rows, or of `only` some, with the columns of every page."""
+        """Return the table's text with all columns. `only` selects rows; empty means all rows."""
         table = self._table.only(only or range(len(self._table.rows)))
         return replace(table, headings=[heading.rstrip(_ARROWS) for heading in table.headings])
 
     def menu(self) -> QMenu:
-        """Return a menu with the owner's actions, and with ways to copy or save the table."""
+        """Return the context menu: the widget's actions, and ways to copy or save the table."""
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addActions(self.actions())

@@ -51,7 +51,7 @@ _the_courier = functools.cache(_Courier)
 
 
 class _Call(Supervisor):
-    """One call of a function by a task."""
+    """One function call that a `Task` runs in the background, with its flag for cancelling."""
 
     def __init__(self, function: Callable[[], Any], on_notice: Callable[[str], None]) -> None:
         self.function = function
@@ -78,7 +78,7 @@ class Task(QObject):
     """
 
     done = Signal(object)  # the function's result
-    failed = Signal(object)  # an exception that has a plain message; any other is raised
+    failed = Signal(object)  # an exception with a message for users; any other is raised
     notice_changed = Signal(str)  # why the function waits, or "" when it goes on
     _all: ClassVar[weakref.WeakSet["Task"]] = weakref.WeakSet()
 

@@ -35,7 +35,7 @@ def tip(text: str) -> str:
 
 
 def explain(widget: QWidget, help: str) -> None:
-    """Give a widget a tooltip, and the same words for screen readers, which would get its HTML."""
+    """Set `help` as the widget's tooltip, and as its plain description for screen readers."""
     widget.setToolTip(tip(help))
     widget.setAccessibleDescription(help)
 
@@ -159,7 +159,7 @@ def holder(layout: QLayout) -> QWidget:
 
 
 def on_paper(widget: QWidget) -> None:
-    """Give a plain widget the background of the plots."""
+    """Give a plain widget the same background colour as the plots."""
     widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
     widget.setProperty("role", "paper")
 
@@ -184,7 +184,7 @@ def scrolling(content: QWidget) -> QScrollArea:
 
 
 class JumpSlider(SpokenSlider):
-    """A slider from 0 to `last` whose handle jumps to a click. `SpokenSlider` explains the rest."""
+    """A slider from 0 to `last` whose handle jumps straight to where the user clicks."""
 
     def __init__(self, name: str, last: int, value_text: Callable[[], str] | None = None) -> None:
         super().__init__(name, value_text)
@@ -288,7 +288,7 @@ class Dialog(QDialog):
         self.resize(size.boundedTo(parent.screen().availableSize() * 0.94))
 
     def buttons(self, *offered: QPushButton, close: str = "Cancel") -> QBoxLayout:
-        """Return a row with a button that closes the dialog, and these. Enter presses the last."""
+        """Return a row with a close button and the `offered` buttons. Enter presses the last."""
         if offered:
             offered[-1].setDefault(True)
         return row(STRETCH, button(close, self.reject), *offered)

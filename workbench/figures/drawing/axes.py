@@ -8,7 +8,7 @@ from workbench.figures.scale import Scale
 
 @dataclass(frozen=True)
 class Axes:
-    """A canvas with the two scales that turn a figure's values into places on it."""
+    """A canvas with the x and y scales that convert a figure's data values to pixels."""
 
     canvas: Canvas
     x: Scale

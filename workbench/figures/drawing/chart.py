@@ -20,7 +20,7 @@ from workbench.figures.text import told_apart, wrapped
 from workbench.figures.thinning import thinned
 
 _WIDEST_TICK = 120
-_CRAMPED = 440  # pixels; a narrower plot leaves out what its pane's title says
+_CRAMPED = 440  # pixels; a narrower plot drops a y label that repeats its title
 _PIXELS_A_POINT, _PIXELS_A_POINT_IN_FILES = 2.0, 1.4
 _MOST_POINTS_ON_SCREEN = 8000  # of all lines together, so that many lines are still quick to draw
 
@@ -30,11 +30,11 @@ class Chart:
 
     Args:
         size: the room for the whole figure.
-        ruler: that of the canvas on which it will be drawn.
+        ruler: measures text for the canvas on which it will be drawn.
         alone: whether it is a picture that stands alone, and so needs its title and footnote.
-        panel: whether it is one of small multiples.
+        panel: whether it is one panel in a grid of plots.
         window: the span of x to zoom to.
-        steady: a span of y to keep for as long as it still suits the marks.
+        steady: the previous range of y, which is kept for as long as the data still fits it well.
     """
 
     def __init__(
@@ -50,7 +50,8 @@ class Chart:
     ) -> None:
         self._is_cramped = not alone and size.width < _CRAMPED
         if self._is_cramped and figure.title.startswith(figure.y.label):
-            figure = replace(figure, y=replace(figure.y, label=""))  # its pane's title says it
+            # the title already says the same
+            figure = replace(figure, y=replace(figure.y, label=""))
         self.figure, self.size, self._ruler, self._alone = figure, size, ruler, alone
         x_span = window or figure.x.span
         if x_span is None:
@@ -80,7 +81,7 @@ class Chart:
         self._tick_room = min(math.ceil(widest / 7) * 7, _WIDEST_TICK, size.width / 3)
         left = MARGIN + self._room_for(figure.y.label) + self._tick_room + 4
         right = size.width - max(MARGIN + 6, self._labels.width + 4)
-        self._inset = self._lift = 0.0  # how far the axes' labels move to stay beside a square
+        self._inset = self._lift = 0.0  # how far the axis labels move to stay next to a square plot
         if figure.is_square:
             spare = (right - left) - (bottom - top)
             self._inset = math.floor(max(spare, 0) / 2)
@@ -158,7 +159,7 @@ class Chart:
         self._labels.draw(axes)
 
     def _leaves_below(self) -> bool:
-        """Tell whether a line runs below the bottom of the y axis."""
+        """Tell whether the y axis has a fixed range and any line drops below that range."""
         lines = (mark for mark in self.marks if isinstance(mark, Line))
         return bool(self.figure.y.span) and any((line.y < self.y.low).any() for line in lines)
 
@@ -178,7 +179,7 @@ class Chart:
         self._draw_y_label(canvas, area)
 
     def _draw_y_names(self, canvas: Canvas, area: Box, places: list[float]) -> None:
-        """Name the ticks of the y axis. A long name is wrapped if there is room, or shortened."""
+        """Draw the tick labels of the y axis. A long label is wrapped or shortened to fit."""
         width_of = self._ruler.width
         stride = math.ceil(12 * len(places) / area.height) or 1
         names = list(self._y_ticks.values())[::stride]
@@ -210,7 +211,7 @@ class Chart:
         canvas.text(left + width, y, note, canvas.theme.muted, anchor=1)
 
     def _draw_x_names(self, canvas: Canvas, area: Box, places: list[float]) -> None:
-        """Name the ticks of the x axis. Names that would touch are shortened or thinned out."""
+        """Draw the tick labels of the x axis, shortening or skipping those that would overlap."""
         names, width_of = list(self._x_ticks.values()), self._ruler.width
         if self.figure.x.names:
             gap = min((b - a for a, b in itertools.pairwise(places)), default=area.width)
@@ -228,16 +229,19 @@ class Chart:
                 taken = x + half + 2
 
     def under(self, x: float, y: float) -> tuple["Chart", Point]:
-        """Return this chart and the same point, as `SmallMultiples.under` does for a panel."""
+        """Return this chart and the point unchanged, to match `SmallMultiples.under`."""
         return self, (x, y)
 
     def contains(self, x: float, y: float) -> bool:
-        """Tell whether a point lies between the axes of a figure that has something to show."""
+        """Tell whether the pixel (x, y) is inside the plot area. An empty figure gives False."""
         is_inside = self.x.start <= x <= self.x.end and self.y.end <= y <= self.y.start
         return is_inside and not self.figure.empty
 
     def target(self, x: float, y: float) -> Any:
-        """Return the target of the tile or the point that a click here picks, or None."""
+        """Return the object that a click at pixel (x, y) selects, or None if there is none.
+
+        This is the `target` of the heat-map tile there, or else that of the nearest marker.
+        """
         found, nearest = None, 14.0
         for mark in self.figure.marks:
             if isinstance(mark, HeatTile) and (round(self.x.value(x)), round(self.y.value(y))) == (

@@ -1,4 +1,4 @@
-"""The names that stand at the right ends of curves."""
+"""The labels that name curves at their right ends."""
 
 import math
 from collections.abc import Sequence
@@ -15,20 +15,20 @@ _INDENT = 9  # from the end of a curve to its name
 _SHAPE = 9  # the room for a curve's marker before its name
 _FARTHEST = 18  # pixels that a thin line's name may be moved from its line
 _WIDEST_SHORT_LABEL = 72
-_SHARES = (0.17, 0.24, 0.31, 0.42)  # of the figure's width, to try for the margin
+_SHARES = (0.17, 0.24, 0.31, 0.42)  # the margins to try, as fractions of the figure's width
 
 
 class EndLabels:
-    """The layout of those names, in a margin of `width` pixels.
+    """Lays out the names at the right ends of curves, in a margin of `width` pixels.
 
-    `where` is the figure's `labels`. With "auto", curves are named only if all names fit. With
-    `is_brief`, the settings of a sweep are named only by what tells them apart.
+    `where` is the figure's `labels` option. With "auto", curves are named only if all names fit.
+    With `is_brief`, the start that all names share is dropped: "UCB, c = 1" becomes "c = 1".
     """
 
     def __init__(
         self, marks: Sequence[Mark], where: str, size: Size, width_of: Width, is_brief: bool
     ) -> None:
-        self.named: list[Curve] = []  # these need no key in the legend
+        self.named: list[Curve] = []  # these curves need no entry in the legend
         self._lines: dict[Curve, list[str]] = {}
         if where in ("auto", "curves"):
             names = {curve: curve.name for curve in named_curves(marks)}
@@ -36,7 +36,8 @@ class EndLabels:
             if is_brief and len(agents) > 2:
                 brief = without_shared_start([curve.name for curve in agents])
                 pairs = zip(agents, brief, strict=True)
-                names |= {curve: name for curve, name in pairs if name != curve.name}  # keeps maths
+                # An unchanged name is kept as the same object, which may be a `WithMaths`.
+                names |= {curve: name for curve, name in pairs if name != curve.name}
             self._name(names, size, width_of, where == "curves")
         short = [mark for mark in marks if isinstance(mark, Line) and mark.end_label]
         if where != "none":
@@ -48,7 +49,7 @@ class EndLabels:
         self.width = math.ceil(max(widths)) + self._indent if widths else 0
 
     def _name(self, names: dict[Curve, str], size: Size, width_of: Width, insist: bool) -> None:
-        # Find the narrowest margin that the names fit, since the curves lose that room.
+        # Find the narrowest margin that holds the names, since it takes width from the plot.
         shares = _SHARES if insist else _SHARES[:-1]
         for share in shares:
             room = share * size.width
@@ -70,7 +71,7 @@ class EndLabels:
         return isinstance(curve, Line) and not curve.keyed and not curve.dashed and curve.width <= 1
 
     def _placed(self, axes: Axes) -> list[tuple[float, tuple[float, float, Curve]]]:
-        """Return the middle of each name, with the y and x at which its curve ends."""
+        """Return `(label's y, (end's y, end's x, curve))` for each label to draw, in pixels."""
         top, bottom = axes.y.end, axes.y.start
         ends = []
         for curve in self._lines:

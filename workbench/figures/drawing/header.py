@@ -10,18 +10,21 @@ from workbench.figures.text import sentences, told_apart
 
 MARGIN, ROW = 8, 15
 _TITLE, _PANEL_TITLE = Font(13, bold=True), Font(bold=True)
-_GAP = 10  # between keys
+_GAP = 10  # pixels between legend entries
 _MORE = 55  # the room for "+3 more"
 
 
 def _look_of(mark: Mark) -> Hashable:
-    """Return everything that a mark's key in the legend depends on."""
+    """Return everything that affects how the mark's symbol is drawn in the legend."""
     parts = ("colour", "shape", "size", "width", "dashed", "joined")
     return type(mark).__name__, tuple(getattr(mark, part, None) for part in parts)
 
 
 class ChartHeader:
-    """The layout of that text. `keys` are the legend's marks, and `Chart` explains the rest."""
+    """Lays out the title, the caption and the legend above a plot.
+
+    `keys` are the marks to list in the legend. `Chart` explains the other arguments.
+    """
 
     def __init__(
         self,
@@ -50,7 +53,7 @@ class ChartHeader:
         self.height += 7
 
     def _rows(self, lines: list[str], spacing: int) -> list[tuple[float, str]]:
-        """Add lines below what is there already, and return each with the height of its middle."""
+        """Make the header taller by these lines of text, and return each as (middle y, text)."""
         rows = []
         for line in lines:
             above, below = self._ruler.overhang(line, _TITLE)

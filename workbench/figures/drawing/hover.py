@@ -7,7 +7,7 @@ from workbench.figures.drawing.marks import draw_key
 from workbench.figures.drawing.panels import SmallMultiples
 from workbench.figures.text import told_apart
 
-_KEY = 21  # the room for a mark's key before its line of text
+_KEY = 21  # pixels for a mark's legend symbol, before its line of text
 
 
 def draw_reading(canvas: Canvas, layout: Chart | SmallMultiples, x: float, y: float) -> None:

@@ -29,13 +29,13 @@ from workbench.kernels.layout import Floats
 
 _MOST_BANDS = 100  # with more, each is too faint for a screen to show
 _MOST_MARKERS = 150  # more are drawn as small squares, which is quicker
-# Each marker is a regular polygon. These are its number of corners, the share of a turn at which
-# the first corner lies, and the corners' distance from the centre.
+# Each marker is a regular polygon, given by its number of corners, the angle of the first corner as
+# a fraction of a full turn, and the corners' distance from the centre.
 _MARKERS = ((12, 0.0, 1.0), (4, 0.125, 1.2), (3, 0.75, 1.35), (4, 0.0, 1.3), (3, 0.25, 1.35))
 
 
 def draw_marks(marks: Sequence[Mark], axes: Axes) -> None:
-    """Draw the marks in their order, above the bands and the tiles."""
+    """Draw the error bands and the heat-map tiles, and then the other marks in order."""
     _draw_bands(banded(marks), axes)
     _draw_tiles([mark for mark in marks if isinstance(mark, HeatTile)], axes)
     for mark in marks:
@@ -66,7 +66,7 @@ def _draw(mark: Mark, axes: Axes) -> None:
 
 @functools.singledispatch
 def draw_key(mark: Mark, canvas: Canvas, x: float, y: float) -> None:
-    """Draw the sample that stands for a mark in a legend, centred on (x, y)."""
+    """Draw the symbol that represents a mark in a legend, centred on (x, y)."""
     canvas.box(Box(x - 5, y - 5, 10, 10), fill=mark.colour)
 
 
@@ -81,7 +81,7 @@ def _marker_corners(shape: int, size: float) -> tuple[Point, ...]:
 def _draw_markers(
     canvas: Canvas, x: Floats, y: Floats, colour: str, shape: int, size: float
 ) -> None:
-    """Draw a marker at each point. The shapes after the fifth are the first ones again, hollow."""
+    """Draw a marker at each point. Shapes 0 to 4 are filled, and 5 to 9 are hollow copies."""
     if len(x) > _MOST_MARKERS:
         canvas.lines(x - size / 4, y, x + size / 4, y, Pen(colour, size / 2))
         return
@@ -153,7 +153,7 @@ def _layer(mark: Layer, axes: Axes) -> None:
 @_draw.register
 def _area(mark: Area, axes: Axes) -> None:
     canvas, x, y = axes.canvas, axes.x(mark.x), axes.y(mark.y)
-    may_be_rough = canvas.is_live and mark.edge  # the line around it hides the pixels
+    may_be_rough = canvas.is_live and mark.edge  # the outline hides jagged edges
     canvas.polygon(x, y, mark.colour, opacity=mark.opacity, smooth=not may_be_rough)
     if mark.edge:
         canvas.curve(x, y, Pen(mark.colour, mark.edge))

@@ -1,4 +1,4 @@
-"""Small multiples, and the choice of the layout that suits a figure."""
+"""Lays out figures with several panels (small multiples), and picks a figure's layout."""
 
 import math
 from collections.abc import Hashable
@@ -15,7 +15,7 @@ _SMALLEST = Size(110, 76)  # in less room, a panel's title, ticks and marks woul
 
 
 def columns_for(count: int, width: float, height: float) -> int:
-    """Return the number of columns that gives well-shaped panels and leaves few places empty."""
+    """Return how many columns to arrange `count` panels in, for good shapes and few gaps."""
 
     def penalty(columns: int) -> float:
         rows = math.ceil(count / columns)
@@ -32,9 +32,9 @@ def _most_panels(width: float, height: float) -> tuple[int, int]:
 
 
 class SmallMultiples:
-    """A figure's panels in rows, under one title and one legend. The window shows those that fit.
+    """Lays out a figure's panels in a grid, under one title and one legend.
 
-    `Chart` explains the arguments and the methods.
+    On screen, panels that do not fit are left out. `Chart` explains the arguments and the methods.
     """
 
     def __init__(self, figure: Figure, size: Size, ruler: Ruler, *, alone: bool = False) -> None:
@@ -107,7 +107,10 @@ def laid_out(
     window: Span | None = None,
     steady: Span | None = None,
 ) -> Chart | SmallMultiples:
-    """Return a figure's layout. `Chart` explains the arguments. Small multiples do not zoom."""
+    """Lay a figure out as one chart, or as a grid if it has panels.
+
+    `Chart` explains the arguments. A grid ignores `window` and `steady`.
+    """
     if figure.panels:
         return SmallMultiples(figure, size, ruler, alone=alone)
     return Chart(figure, size, ruler, alone=alone, window=window, steady=steady)

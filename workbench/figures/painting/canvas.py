@@ -81,7 +81,8 @@ def _qt_font(font: Font) -> QFont:
 
 
 def _formula(tex: str, font: Font) -> TypesetFormula:
-    return typeset(tex, 1.12 * font.pixels, inline=True)  # its letters are smaller than the text's
+    # the maths font looks smaller than the text font
+    return typeset(tex, 1.12 * font.pixels, inline=True)
 
 
 @functools.lru_cache(maxsize=8192, typed=True)
@@ -199,7 +200,7 @@ class QtCanvas(Canvas):
         if len(x) < 2:
             return
         if self.is_live and pen.width > 1 and not pen.dashes:
-            # A wide, smooth path costs Qt more for each time that it crosses itself.
+            # Separate segments are quicker: Qt is slow to smooth a wide path that crosses itself.
             self.lines(x[:-1], y[:-1], x[1:], y[1:], pen._replace(cap="square"))
         elif _are_finite(x, y):
             self._set_pen(_qt_pen(pen))

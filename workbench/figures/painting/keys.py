@@ -7,7 +7,7 @@ from workbench.figures.drawing.chart import Chart
 from workbench.figures.drawing.panels import SmallMultiples
 from workbench.figures.marks import HeatTile, Points
 
-_STOPS = 21  # along an axis of numbers
+_STOPS = 21  # the number of positions that the arrow keys visit on a numeric axis
 
 
 def stops_in(layout: Chart | SmallMultiples) -> list[Point]:
@@ -22,7 +22,11 @@ def stops_in(layout: Chart | SmallMultiples) -> list[Point]:
 
 
 def _stops(chart: Chart) -> list[Point]:
-    """Return the things that can be picked, or else the named places, or else even steps."""
+    """Return the pixel positions that the arrow keys visit in one chart.
+
+    These are the clickable marks if there are any, or else the named ticks, or else evenly spaced
+    positions along x.
+    """
     figure, x, y = chart.figure, chart.x, chart.y
     picks: list[Point] = []
     for mark in figure.marks:

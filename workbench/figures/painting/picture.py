@@ -24,7 +24,7 @@ from workbench.figures.painting.canvas import QtCanvas
 FORMATS = ("png", "svg", "pdf", "csv")
 # Unless its font size is given, a figure is laid out at least this large and then scaled.
 _WHOLE, _ONE_OF_SEVERAL, _PANEL = (640, 260), (480, 260), (230, 190)
-_LEAST_ROOM = 110, 80  # for a plot beside its text
+_LEAST_ROOM = 110, 80  # the least width and height of a plot, in layout units
 
 
 @functools.cache
@@ -35,7 +35,10 @@ def application() -> object:
 
 
 def _scale(figure: Figure, page: Page, width: float, height: float, is_alone: bool) -> float:
-    """Return the pixels for each unit of the layout, if a figure gets this much of the page."""
+    """Return the factor by which to enlarge a figure that gets `width` × `height` pixels.
+
+    Raise `InputError` if the page's font size leaves no room for the plots.
+    """
     count = max(len(figure.panels), 1)
     columns = columns_for(count, width, height)
     rows = math.ceil(count / columns)
@@ -69,7 +72,7 @@ def _paint(painter: QPainter, figures: Sequence[Figure], page: Page) -> None:
 
 
 def image(figures: Sequence[Figure], page: Page, experiment: str = "") -> QImage:
-    """Return the figures as one image. `experiment` is TOML for the image to carry."""
+    """Return the figures as one image, with the TOML text `experiment` in its metadata."""
     application()
     picture = QImage(page.width, page.height, QImage.Format.Format_RGB32)
     with QPainter(picture) as painter:
@@ -82,7 +85,7 @@ def image(figures: Sequence[Figure], page: Page, experiment: str = "") -> QImage
 
 
 def preview(figures: Sequence[Figure], page: Page, room: QSize) -> QImage:
-    """Return the same layout as `image` does, scaled to fit into `room`."""
+    """Return a picture of the figures as they would be saved, scaled to fit into `room`."""
     scale = min(room.width() / page.width, room.height() / page.height)
     size = (QSizeF(page.width, page.height) * scale).toSize().expandedTo(QSize(1, 1))
     picture = QImage(size, QImage.Format.Format_RGB32)
@@ -125,7 +128,10 @@ def encoded(figures: Sequence[Figure], suffix: str, page: Page, experiment: str 
 
 
 def save_figures(figures: Sequence[Figure], path: Path, page: Page, experiment: str = "") -> None:
-    """Write the figures in the format of the path's suffix. A PNG carries `experiment`."""
+    """Save the figures in the format of the path's suffix.
+
+    `experiment` is TOML text, which a PNG stores in its metadata.
+    """
     suffix = path.suffix.lower().lstrip(".")
     if suffix not in FORMATS:
         raise InputError(f"{path.name} must end in {', '.join(f'.{one}' for one in FORMATS)}")

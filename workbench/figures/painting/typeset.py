@@ -37,7 +37,7 @@ class TypesetFormula:
 
     @property
     def unknown_commands(self) -> list[str]:
-        """The commands that are drawn as they were typed, since the typesetter lacks them."""
+        """The TeX commands that the typesetter does not know, and so draws as plain text."""
         return [name for name, _ in self.symbols if re.fullmatch(r"\\[A-Za-z]+", name)]
 
     def paint(self, painter: QPainter, x: float, baseline: float, colour: str) -> None:
@@ -48,7 +48,10 @@ class TypesetFormula:
         painter.restore()
 
     def symbol_at(self, point: QPointF) -> tuple[str, QRectF] | None:
-        """Return the symbol nearest to a point, measured from the origin, if one is close."""
+        """Return the nearest symbol and its box, or None if no symbol is close to `point`.
+
+        The point is measured from the formula's origin.
+        """
         near = [one for one in self.symbols if one[1].adjusted(-3, -4, 3, 4).contains(point)]
         return min(near, key=lambda one: (one[1].center() - point).manhattanLength(), default=None)
 
@@ -56,7 +59,8 @@ class TypesetFormula:
 @functools.cache
 def load_typesetter() -> Any:
     """Import the typesetter. This takes a tenth of a second, so a thread may do it early."""
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # ziamath's own
+    # raised inside ziamath
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         from ziamath.config import config
         from ziamath.zmath import Latex
 
@@ -86,7 +90,8 @@ def typeset(tex: str, pixels: float = 16, inline: bool = False) -> TypesetFormul
     except Exception as error:  # the parser's errors share no base class
         raise InputError(f"cannot read the formula {tex}") from error
     outline = _outline(drawing)
-    overhang = max(-outline.boundingRect().left(), 0)  # as of a long limit under the first symbol
+    # A long subscript under the first symbol can stick out to the left.
+    overhang = max(-outline.boundingRect().left(), 0)
     outline.translate(overhang, 0)
     box = outline.boundingRect()
     width = max(box.right(), root.bbox.xmax + overhang)

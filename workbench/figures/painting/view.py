@@ -29,13 +29,13 @@ from workbench.figures.scale import Scale, Span
 from workbench.figures.spoken import in_words
 from workbench.figures.theme import LIGHT, Theme
 
-_SLIP = 4  # pixels that the pointer may move in a click
+_CLICK_TOLERANCE = 4  # pixels that the pointer may move before a click becomes a drag
 _MOVES: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 _ZOOMS: dict[int, float] = {Qt.Key.Key_Plus: 0.5, Qt.Key.Key_Equal: 0.5, Qt.Key.Key_Minus: 2}
 
 
 class _FigureItem(pg.GraphicsWidget):
-    """The whole figure as one item. An item for each curve would be several times slower."""
+    """A graphics item that draws the whole figure. One item per curve would be much slower."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -52,7 +52,7 @@ class _FigureItem(pg.GraphicsWidget):
         return QRectF(QPointF(), self.size())
 
     def _framed(self, chart: Chart | SmallMultiples, ratio: float) -> QPixmap:
-        """Return a cached picture of the frame, which changes far less often than the marks."""
+        """Return a cached picture of the title, legend and axes, which seldom change."""
         key = chart.frame_key, self.theme, ratio
         if key != self._frame_key:
             self._frame_key = key
@@ -82,7 +82,7 @@ def _area(chart: Chart) -> tuple[Scale, float, float]:
 
 
 def _as_drawn(layout: Chart | SmallMultiples) -> Figure:
-    """Return the figure with its curves averaged as they are drawn, since one step is noisy."""
+    """Return the figure with the averaged curves that are drawn, in place of the raw ones."""
     if isinstance(layout, Chart):
         return replace(layout.figure, marks=layout.marks)
     return replace(layout.figure, panels=[_as_drawn(chart) for _, chart in layout.charts])
@@ -96,7 +96,7 @@ class PlotView(pg.GraphicsView):
     """
 
     zoomed = Signal(object)  # a span of x, or None
-    picked = Signal(object)  # a mark's target
+    picked = Signal(object)  # the object that a click on a mark selects
     clicked = Signal(float)  # x, for a click that picks nothing and does not drag
     dragged = Signal(float, float, bool)  # x where it began, y now, and whether it has just begun
 
@@ -114,7 +114,7 @@ class PlotView(pg.GraphicsView):
         self._drag_x: float | None = None
         self._pressed: QPointF | None = None
         self._zoomable = zoomable
-        self._stop = 0  # the place that the arrow keys are at, from 1
+        self._stop = 0  # the position that the arrow keys have reached, from 1; 0 for none
         self._item = _FigureItem()
         self.addItem(self._item)
         self._box = pg.ViewBox(self._item, enableMenu=False)
@@ -230,7 +230,10 @@ class PlotView(pg.GraphicsView):
             self.dragged.emit(self._drag_x, chart.y.value(height), False)
             return
         super().mouseMoveEvent(event)
-        if self._pressed and (event.position() - self._pressed).manhattanLength() > _SLIP:
+        if (
+            self._pressed
+            and (event.position() - self._pressed).manhattanLength() > _CLICK_TOLERANCE
+        ):
             self._pressed = None
         self._item.pointer = self._place(event)
         self._item.update()

@@ -176,7 +176,7 @@ class PictureDialog(Dialog):
         return f"{size} It carries the experiment: drop it on the window to have that back."
 
     def _can_export(self) -> bool:
-        """Check the options now, since the buttons follow an edit only after a short pause."""
+        """Tell whether the options are valid now. The buttons' state lags behind an edit."""
         self._refresh()
         return self.save_button.isEnabled()
 

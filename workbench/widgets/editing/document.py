@@ -27,7 +27,7 @@ def testbeds_in(data: Data) -> list[Data]:
 
 
 class Document(Draft):
-    """The draft of an experiment, with its file and the edits that change several values."""
+    """The experiment that is being edited, with its file and commands for common edits."""
 
     replaced = Signal()  # another experiment was loaded; `changed` follows
     renamed = Signal()
@@ -39,7 +39,7 @@ class Document(Draft):
     def __init__(self, parent: QObject | None) -> None:
         super().__init__(Experiment, parent)
         self.path: Path | None = None
-        self.file_digest: str | None = None  # of that file, as it was last read or saved here
+        self.file_digest: str | None = None  # a hash of the file, as it was last read or saved here
         self.is_edited_in_place = False
         self._borrowed_title: str | None = None
         self._testbed_at = 0
@@ -76,7 +76,8 @@ class Document(Draft):
     def update(self, values: Mapping[KeyPath, Any], text: str, gesture: object = None) -> None:
         """Change several values as one edit.
 
-        A change of testbed also removes a preset's title, which describes the old testbed.
+        Changing the testbed of an unsaved preset also removes its title and description, which
+        would no longer be true.
         """
         borrowed = self.path is None and self.data.get("title") == self._borrowed_title
         if borrowed and any(path[:1] == ("testbed",) for path in values):
@@ -84,7 +85,7 @@ class Document(Draft):
         super().update(values, text, gesture)
 
     def update_in_place(self, values: Mapping[KeyPath, Any], text: str) -> None:
-        """Change values without leaving the current page, which shows the result itself."""
+        """Change values as `update` does, but keep the window on its current page."""
         self.is_edited_in_place = True
         try:
             self.update(values, text)
@@ -121,12 +122,18 @@ class Document(Draft):
             super().check()
 
     def _ready(self, data: Data) -> Experiment:
-        """Return the experiment with its data read. An open question is raised as a fault."""
+        """Build the experiment and read its data files. Raise `InputError` if that fails.
+
+        It also fails if the user has yet to answer a question about the data.
+        """
         self._trial.run(data)
         return Experiment.from_data(data).ready()
 
     def experiment(self) -> Experiment:
-        """Return the experiment now, even during its check, or raise what is wrong with it."""
+        """Return the experiment without waiting for the background check.
+
+        Raise `InputError` if it is invalid.
+        """
         if self.value:
             return self.value
         self._trial.run(self.data)
@@ -148,7 +155,10 @@ class Document(Draft):
         return agent_colours([agent.get("colour") for agent in self.agents])
 
     def set_agents(self, agents: list[Data], colours: list[str | None], text: str) -> None:
-        """Replace the agents. One that is given a colour keeps it, wherever it is in the list."""
+        """Replace the list of agents, as an edit that Undo calls `text`.
+
+        `colours` has the colour that each agent must keep, or None for an automatic one.
+        """
         agents = list(agents)
         for at, colour in enumerate(colours):
             if colour and agent_colours([agent.get("colour") for agent in agents])[at] != colour:
@@ -172,7 +182,7 @@ class Document(Draft):
 
     @property
     def testbed_path(self) -> KeyPath:
-        """The keys that lead to the shown testbed."""
+        """The path to the shown testbed in the data, such as `("testbeds", 1)`."""
         return ("testbeds", self.testbed_at) if self.lists_testbeds else ("testbed",)
 
     @property
@@ -182,7 +192,7 @@ class Document(Draft):
 
     @property
     def reads_file(self) -> bool:
-        """Whether the testbed on show is made from a data file."""
+        """Whether the selected testbed is made from a data file."""
         return issubclass(TESTBEDS.members.get(self.testbed.get("kind", ""), Testbed), FromFile)
 
     def testbed_names(self) -> list[str]:

@@ -13,7 +13,10 @@ Data = dict[str, Any]
 
 
 def _with(data: Any, path: KeyPath, value: Any) -> Any:
-    """Return a copy of `data` with `value` at `path`, sharing all else. None removes the key."""
+    """Return a copy of nested `data` with `value` at `path`. A value of None removes the key.
+
+    Only the containers along the path are copied.
+    """
     if not path:
         return value
     changed = copy.copy(data)
@@ -61,12 +64,12 @@ class Draft(QObject):
         super().__init__(parent)
         self.spec = spec
         self.data: Data = {}
-        self.value: Any = None  # the valid description, if there is one
+        self.value: Any = None  # the object made from the data, or None if the data is invalid
         self.faults: tuple[Fault, ...] = ()
         self.history = QUndoStack(self)
 
     def get(self, path: KeyPath, default: Any = None) -> Any:
-        """Return the value that these keys lead to, or `default` if there is none."""
+        """Return the value at a path such as `("agents", 0, "kind")`, or else `default`."""
         value: Any = self.data
         try:
             for key in path:
@@ -95,11 +98,11 @@ class Draft(QObject):
             self.history.push(_Edit(self, data, text, gesture))
 
     def fix(self, fault: Fault) -> None:
-        """Apply the fix that a fault offers."""
+        """Apply the correction that a validation error suggests, as an edit that can be undone."""
         self.answer(fault, fault.fix, "fix")
 
     def answer(self, fault: Fault, values: Mapping[str, Any], text: str = "answer") -> None:
-        """Set these values beside the key that is at fault."""
+        """Set `values` in the dictionary that holds the invalid parameter, as one edit."""
         place = fault.path[:-1]
         self.update({(*place, key): value for key, value in values.items()}, text)
 
