@@ -11,7 +11,7 @@ from workbench.testbeds import TESTBEDS, Testbed
 
 
 def received(packed: bytes) -> Experiment:
-    """Unpickle an experiment, and register its users' classes, which unpickling does not do."""
+    """Unpickle an experiment, and register the user-defined agents and testbeds in it."""
     experiment: Experiment = Wire().unpack(packed)
     for kind in users_classes(experiment):
         if issubclass(kind, Agent):

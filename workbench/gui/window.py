@@ -162,7 +162,7 @@ class MainWindow(QMainWindow):
         return page
 
     def show_finished_test(self) -> None:
-        """Show what the imported data says by itself, before any simulation of it."""
+        """Show the analysis of the imported A/B test data, on the Plan page."""
         page = self.workspaces.page("plan")
         page.setCurrentWidget(page.finished)
         self.workspaces.go_to("plan")
@@ -269,7 +269,7 @@ class MainWindow(QMainWindow):
         self.toolbar.setVisible(not self.presenting.is_lesson)
 
     def _on_hands_on(self, hands_on: bool) -> None:
-        """Show only the stage while the user pulls, since other panes give the true means away."""
+        """Show only the stage while the user plays, as other panes reveal the true means."""
         self.workspaces.spotlight("stage" if hands_on else "")
 
     def play_game(self) -> None:

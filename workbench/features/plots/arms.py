@@ -37,7 +37,7 @@ def _shapes(testbed: Testbed, arm: int, mean: float, colour: str) -> list[Mark]:
 
 
 def watched_arms(subject: Subject, watch: Watch) -> Figure:
-    """Return the figure of the watched run's arms, as they are at its step."""
+    """Return a figure of each arm's reward distribution at the watched run's current step."""
     testbed, truth = watch.cell.testbed, watch.record.truth
     if not np.isfinite(truth).any():
         return Figure(empty=NO_TRUTH.format("The truth"))
@@ -57,9 +57,9 @@ def arms(
     *,
     is_lively: bool = False,
 ) -> Figure:
-    """Return a figure of each arm's rewards around these `means`.
+    """Return a figure of each arm's reward distribution around these `means`.
 
-    `span` fixes the reward axis. The arms of a figure that `is_lively` have colours of their own.
+    `span` fixes the range of the reward axis. With `is_lively`, each arm has its own colour.
     """
     names, values = testbed.arm_names(), np.asarray(means, float)
     marks: list[Mark] = []

@@ -1,4 +1,4 @@
-"""The experiment that a PNG carries.
+"""The copy of an experiment that is stored in an exported PNG's metadata.
 
 People publish pictures without seeing this text, so it holds only what the picture shows.
 """
@@ -17,7 +17,7 @@ Table = dict[str, Any]  # a table of an experiment file
 
 
 def text_for_folder(experiment: Experiment, folder: Path, edits: Edits) -> str:
-    """Return the text for a picture that is saved in `folder`."""
+    """Return the experiment as TOML, to store in a picture that is saved in `folder`."""
     stored = to_stored(experiment, relative_data_files(experiment, folder))
     return carried_text(experiment, stored, edits)
 
@@ -46,7 +46,10 @@ def carried_text(experiment: Experiment, stored: Table, edits: Edits) -> str:
 
 
 def _shown_testbeds(experiment: Experiment, panels: Sequence[str]) -> Sequence[int]:
-    """Return the indices of the testbeds on show. A panel's title starts with its testbed's."""
+    """Return the indices of the testbeds whose panels are kept, or of all if none matches.
+
+    `panels` has the titles of those panels. Each title starts with its testbed's name.
+    """
     titles = [panels] if isinstance(panels, str) else panels
     chosen = [
         at
@@ -59,7 +62,7 @@ def _shown_testbeds(experiment: Experiment, panels: Sequence[str]) -> Sequence[i
 def _agent_tables(
     experiment: Experiment, tables: Sequence[Table], shown: Sequence[int], edits: Edits
 ) -> list[Table]:
-    """Return the agents at the indices `shown`, with the picture's names and colours."""
+    """Return the TOML tables of the agents at `shown`, named and coloured as in the picture."""
     names = experiment.names()
     colours = agent_colours([agent.colour for agent in experiment.agents])
     kept: list[Table] = []
@@ -67,7 +70,7 @@ def _agent_tables(
         table = dict(tables[at])
         name = table.pop("name", None)
         if any(old.startswith((f"{name}, ", f"{name} (")) for old in edits.names):
-            name = None  # the curves of its sweep have new names, and no one of them is its own
+            name = None  # its swept curves were renamed, so the old name must not be stored
         name = edits.names.get(names[at], name)
         is_taken = name in (other.get("name") for other in kept)
         if name and edits.labels != "none" and not is_taken:
@@ -79,7 +82,10 @@ def _agent_tables(
 
 
 def _without_path(testbed: Table, edits: Edits) -> Table:
-    """Return the testbed with only the name of its data file, if that lies in another folder."""
+    """Return the testbed's table without any path that leads outside the picture's folder.
+
+    Only the file's name is kept. If the user replaced the caption, that name becomes "data".
+    """
     file = PurePath(testbed.get("file", ""))
     if not (file.anchor or ".." in file.parts):
         return testbed

@@ -28,7 +28,7 @@ from workbench.figures.watched import arm_axis
 from workbench.results.watch import Watch
 from workbench.testbeds import Problem
 
-STEPS = Axis("Step")  # such a plot shares its zoom with the others, and a click goes to that step
+STEPS = Axis("Step")  # plots with this axis zoom together, and a click goes to that step
 ARMS = Axis("Arm")  # a click on such a plot chooses the arm of the plot "One arm"
 
 
@@ -81,7 +81,7 @@ class PlotEntry:
         return Figure(self.title, self._empty_x(subject), self.y, empty=self.placeholder + hint)
 
     def figure_for_file(self, subject: Subject) -> Figure:
-        """Return the figure with all of its data, for an export."""
+        """Return the figure for an export, with any data that is too slow to compute live."""
         figure = self.figure(subject)
         if self.tabulate and not figure.empty:
             return replace(figure, tables=self.tabulate(subject))
@@ -99,7 +99,7 @@ class PlotEntry:
 def of_all_runs(
     title: str, placeholder: str, draw: Callable[[Subject], Figure], x: Axis, y: Axis
 ) -> PlotEntry:
-    """Return the entry of a plot of the results. `draw` is called once for each testbed."""
+    """Return the `PlotEntry` for a plot over all runs. `draw` is called for each testbed."""
 
     def draw_results(subject: Subject) -> Figure | None:
         return per_testbed(subject, draw) if subject.outcomes else None
@@ -116,7 +116,7 @@ def of_one_run(
     needs_context: bool = False,
     compares_agents: bool = False,
 ) -> PlotEntry:
-    """Return the entry of a plot of the watched run."""
+    """Return the `PlotEntry` for a plot of the single run that is being watched."""
 
     def draw_watched(subject: Subject) -> Figure | None:
         return draw(subject, subject.watch) if subject.watch else None
@@ -280,12 +280,12 @@ def shows_one_run(name: str) -> bool:
 
 
 def agents_to_trace(names: Iterable[str]) -> int:
-    """Return how many agents must be traced in the watched run, to show these plots or panes."""
+    """Return how many agents must have every step recorded, to show these plots or panes."""
     return agents_traced(any(name in PLOTS and PLOTS[name].compares_agents for name in names))
 
 
 def lacks_context(name: str, problem: Problem | None) -> bool:
-    """Tell whether this is the name of a plot that needs a context, which the problem lacks."""
+    """Tell whether the named plot needs context features that this problem does not have."""
     if problem is None or not needs_context(name):
         return needs_context(name)
     return not (problem.has_map if PLOTS[name].is_for_curves else problem.features)

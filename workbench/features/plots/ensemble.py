@@ -29,7 +29,7 @@ REWARD = Axis("Average reward")
 OPTIMAL = Axis("Optimal action", (0, 1), percent=True)
 REGRET = Axis("Regret", include=(0,))
 _LOOKS_AT = 200  # how many rows of a curve are checked to see whether it falls
-_CALM = 1 / 20  # noise up to this share of the means' range does not hide a curve's course
+_CALM = 1 / 20  # noise up to this fraction of the means' range does not hide a curve's trend
 _UNLIMITED = (-math.inf, math.inf)
 
 
@@ -47,7 +47,10 @@ def _error(outcome: Outcome, column: str, band: str) -> Floats | None:
 
 
 def _range_of_means(testbed: Testbed) -> float | None:
-    """Return how far apart the means can be, or None unless each reward is fresh noise on one."""
+    """Return the highest possible arm mean minus the lowest, or None if that is not known.
+
+    It is unknown for replayed data, users' testbeds, unbounded means and gradual drift.
+    """
     is_replayed = isinstance(testbed, Data) and testbed.mode == "replay"
     drift = testbed.motion()
     if is_replayed or testbed.is_users_own() or not isinstance(drift, Switch | None):
@@ -63,7 +66,10 @@ def _range_of_means(testbed: Testbed) -> float | None:
 
 
 def _reward_sd(problem: Problem) -> float:
-    """Return the sd of the best arm's rewards, which is small if its mean is near a bound."""
+    """Return the standard deviation of the best arm's rewards.
+
+    For bounded rewards, it is capped at the most that this arm's mean allows.
+    """
     if problem.bounds is None:
         return problem.noise_sd
     low, high = problem.bounds
@@ -72,12 +78,17 @@ def _reward_sd(problem: Problem) -> float:
 
 
 def _averaging_of_rewards(subject: Subject) -> tuple[float | None, int]:
-    """Return a `Line`'s `lasting_error` and `least_averaged`, for noisy rewards."""
+    """Return how to average the noisy reward curves, as two fields of a `Line`.
+
+    `lasting_error` is the error that averaging over steps cannot remove, or None if it is unknown.
+    `least_averaged` is the fewest steps to average for one point.
+    """
     cell, runs = subject.outcomes[0].cell, subject.experiment.runs
     reach = _range_of_means(cell.testbed)
     if reach is None or runs < _RUNS_FOR_SPIKES:
         return None, 1
-    # What lasts is the arm that a run favours. Values within a range have an sd of at most half.
+    # Averaging cannot remove the differences between the arms that runs favour. Values within a
+    # range have a standard deviation of at most half that range.
     lasting = reach / 2 / math.sqrt(runs) if subject.options.band == "interval" else None
     noise = _reward_sd(cell.problem) / math.sqrt(runs)
     if subject.options.smoothing > 1 or not (reach and math.isfinite(noise)):
@@ -93,7 +104,11 @@ def _curves(
     extras: Sequence[Mark] = (),
     note: str = "",
 ) -> Figure:
-    """Return a figure of one column of every agent's curves. The bands stay within `limits`."""
+    """Return a figure with each agent's curve of `column`, such as "reward" or "regret".
+
+    The error bands are clipped to `limits`. `extras` are further marks, and `note` joins the
+    caption.
+    """
     options, runs, theme = subject.options, subject.experiment.runs, subject.theme
     is_total = column == "regret"
     smoothing = 1 if is_total else options.smoothing
@@ -151,7 +166,7 @@ def _unknown(subject: Subject, y: Axis) -> Figure:
 def reward(subject: Subject) -> Figure:
     """Return the figure of the average reward at each step, with the best possible one."""
     limits = subject.outcomes[0].cell.problem.bounds or _UNLIMITED
-    # With states, the best mean is worth a whole episode, and not one step.
+    # With states, the best mean is the value of a whole episode, not of one step.
     has_states = subject.outcomes[0].cell.problem.has_states
     if has_states or not (subject.shown and subject.knows("best_mean")):
         return _curves(subject, "reward", REWARD, limits)
@@ -210,7 +225,10 @@ def _predictions(cells: tuple[Cell, ...], horizon: int) -> tuple[Floats, list[Pr
 
 
 def _theory(subject: Subject) -> tuple[list[Mark], str]:
-    """Return the lines of theory and their caption. They can lie far off, so set no scale."""
+    """Return dashed lines for the theoretical regret, and a note for the caption.
+
+    The lines can lie far above the results, so they do not affect the range of the y axis.
+    """
     colours = {outcome.cell: colour for outcome, colour, _ in subject.shown}
     steps, found = _predictions(tuple(colours), subject.horizon)
     if not found:

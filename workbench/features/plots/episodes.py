@@ -14,19 +14,19 @@ from workbench.testbeds.worlds.pendulum import Pendulum
 
 RETURN = Axis("Return of an episode", include=(0,))
 _MOST_POINTS = 400
-_AVERAGED_SHARE = 0.15  # of the episodes so far, from which the line is averaged
+_AVERAGED_SHARE = 0.15  # the line averages the episodes in this last fraction of the steps so far
 _MOST_AVERAGED = 500
 
 
 def _running_mean(episodes: Episodes) -> tuple[Floats, Floats]:
-    """Return some steps that end an episode, and the mean return of the latest ones up to each.
+    """Return x and y for a moving average of the episodes' returns.
 
-    The later the step, the more episodes are averaged.
+    x is the step at which an episode ends. The later the step, the more episodes are averaged.
     """
     last = len(episodes.end) - 1
     spaced = np.append(np.linspace(1, last, _MOST_POINTS), np.geomspace(1, last, _MOST_POINTS // 4))
     ends = np.unique(spaced.round().astype(int))
-    # A few long episodes can fill most of a run, so the steps that they take limit the mean too.
+    # The window is measured in steps, since a few long episodes can fill most of a run.
     recent = np.searchsorted(episodes.end, (1 - _AVERAGED_SHARE) * episodes.end[ends])
     starts = np.clip(recent, ends - _MOST_AVERAGED, ends - 1)
     means = (episodes.total[ends] - episodes.total[starts]) / (ends - starts) / episodes.stride
@@ -51,7 +51,8 @@ def returns(subject: Subject) -> Figure | None:
     episodes, note = watch.episodes, ""
     if 0 < len(episodes.end) - 1 <= 10 * _MOST_POINTS and episodes.stride == 1:
         each = episodes.returns(len(episodes.end))
-        if len(each) <= _MOST_POINTS or len(np.unique(each)) > 3:  # or they would make three lines
+        # many dots on so few values would look like lines
+        if len(each) <= _MOST_POINTS or len(np.unique(each)) > 3:
             pale = subject.theme.faded(subject.colour(watch.cell), 0.55)
             marks.append(Points(colour=pale, x=episodes.end[1:].astype(float), y=each, size=3.5))
             note = "Dots: single episodes."

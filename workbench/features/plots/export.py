@@ -28,12 +28,12 @@ from workbench.results.saving.folder import PICTURES
 def subject_pictures(
     subject: Subject, experiment: Experiment, bare: bool, toml: str
 ) -> dict[str, bytes]:
-    """Return the PNG files of a results folder, by the plot's name.
+    """Return the bytes of the standard PNG files for a results folder, by plot name.
 
     Args:
         subject: what the plots show.
-        experiment: the experiment that the pictures carry, as far as they show it.
-        bare: whether they carry no experiment at all.
+        experiment: the experiment to store in the pictures, without what they do not show.
+        bare: whether to store no experiment in them.
         toml: the folder's experiment file. A picture opens as that file while it lies beside it.
     """
     shown = carried_text(experiment, tomllib.loads(toml), Edits())
@@ -47,7 +47,10 @@ def subject_pictures(
 
 
 def standard_pictures(report: Report, run: int, bare: bool, toml: str) -> dict[str, bytes]:
-    """Return `subject_pictures` for a report, with the usual agent watched in `run`."""
+    """Return the standard PNG files for a report, by plot name.
+
+    Plots of a single run show the default agent in `run`. See `subject_pictures` for the rest.
+    """
     subject = subject_of(report, watched_cell(report, None), run)
     return subject_pictures(subject, report.as_run, bare, toml)
 

@@ -135,7 +135,7 @@ class FigureTextBox(QLineEdit):
         self._own = ""
 
     def start_from(self, words: str | None) -> None:
-        """Show the figure's own text. None disables the box, as when there are several figures."""
+        """Show the figure's original text. None disables the box."""
         self._own = words or ""
         self.setText(self._own)
         self.setCursorPosition(0)
@@ -143,7 +143,7 @@ class FigureTextBox(QLineEdit):
         self.setPlaceholderText("" if words is None else "none")
 
     def change(self) -> str | None:
-        """Return the user's text, or None if it is still the figure's own."""
+        """Return the user's text, or None if it still equals the figure's original text."""
         return None if self.text() == self._own else self.text()
 
 
@@ -163,7 +163,7 @@ class AxisFields:
         form.addRow("", row(self.low, self.high, self.log))
 
     def start_from(self, axis: Axis | None) -> None:
-        """Show the figure's own axis. None disables the fields."""
+        """Fill the fields from the figure's original axis. None disables the fields."""
         self._axis = axis or Axis()
         self.label.start_from(axis.label if axis else None)
         self.log.setChecked(self._axis.log)
@@ -228,7 +228,7 @@ class EditFields(QObject):
                 field.textChanged.connect(self.changed)
 
     def start_from(self, figure: Figure | None) -> None:
-        """Show the figure's own values. Pass None for several figures, or for one with no axes."""
+        """Fill the fields from a figure. Pass None for several figures, or one without axes."""
         self.title.start_from(figure.title if figure else None)
         self.caption.start_from(sentences(figure.caption, figure.footnote) if figure else None)
         plot = next(iter(figure.panels), figure) if figure else None

@@ -99,7 +99,7 @@ class ResultsDialog(Dialog):
                 self.every_step.isChecked(),
                 bare=not self.carries.isChecked(),
             )
-        except (InputError, OSError, RuntimeError) as error:  # the last for an unknown ~user
+        except (InputError, OSError, RuntimeError) as error:  # RuntimeError: an unknown ~user
             say(self._message, sentence(plain_message(error) or str(error)))
             return
         if not prompts.may_replace(self, folder, results.earlier):

@@ -20,7 +20,10 @@ Tried = list[tuple[Path, Plugin | InputError]]
 
 
 class AgentFiles(QObject):
-    """Runs each file in a child process first, so that a hang or a crash does no harm."""
+    """Loads users' Python files of agents and testbeds.
+
+    Each file is first tried in a child process, so that a hang or a crash does no harm.
+    """
 
     told = Signal(str)
     agent_loaded = Signal(str)  # its kind
@@ -89,7 +92,10 @@ class AgentFiles(QObject):
             self._use_testbeds([one.kind for one in classes if issubclass(one, Testbed)])
 
     def _use_testbeds(self, kinds: list[str]) -> None:
-        """Add these kinds to the list of testbeds. With no list, the first replaces the testbed."""
+        """Add a testbed of each new kind to the experiment's list of testbeds.
+
+        If the experiment has a single testbed, of none of these kinds, the first kind replaces it.
+        """
         document = self._document
         present = {testbed["kind"] for testbed in document.testbeds}
         new = [kind for kind in kinds if kind not in present]

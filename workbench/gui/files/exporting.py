@@ -33,7 +33,10 @@ _EXPORTING = "Exporting…"
 
 
 class _EndedByReset(Supervisor):
-    """Lets Reset end an export, but only one in which users' code has long been silent."""
+    """Lets the Reset command cancel an export that is stuck in a user's code.
+
+    The code counts as stuck when it has not responded for `SILENT_SECONDS`.
+    """
 
     how_to_cancel = "Reset ends it."
 
@@ -58,7 +61,7 @@ class _EndedByReset(Supervisor):
 
 
 class Exporting(QObject):
-    """Opens the export dialogs, and writes folders of results in turn, off the GUI thread."""
+    """Opens the export dialogs, and writes result folders one by one in the background."""
 
     told = Signal(str)
 
@@ -79,7 +82,7 @@ class Exporting(QObject):
         return self._writer.is_busy
 
     def once_written(self, do: Callable[[], object]) -> None:
-        """Call `do` when the exports under way are on disk, but not if one of them fails."""
+        """Call `do` once all pending exports are on disk. It is not called if one fails."""
         self._afterwards = do
 
     def _subject(self) -> Subject:
@@ -143,7 +146,7 @@ class Exporting(QObject):
         dialog.open()
 
     def _film(self) -> Callable[[], list[StageState]] | None:
-        """Return a function that makes the frames of the stage's GIF, if there is a run."""
+        """Return a function that makes the frames of the stage's GIF, or None without a run."""
         snapshot = self._display.transport.snapshot
         experiment = snapshot.experiment
         if not (experiment and snapshot.watches):

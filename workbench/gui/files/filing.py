@@ -32,7 +32,7 @@ class Opened(NamedTuple):
     """An experiment that has been read from a file or a preset."""
 
     data: dict[str, Any]
-    path: Path | None  # the file that Save may write to, which is never a preset or a picture
+    path: Path | None  # the file that Save writes to; None for a preset or a picture
     file_digest: str | None
 
 
@@ -41,7 +41,10 @@ def _is_of_data_file(path: KeyPath) -> bool:
 
 
 def _try_in_child(path: Path, read_outside: bool) -> None:
-    """Raise `InputError` if checking a user's class in this file hangs or crashes."""
+    """Check a file's use of users' classes in a child process.
+
+    Raise `InputError` if that check hangs or crashes.
+    """
     if any(map(check_runs_users_code, (*TESTBEDS.members.values(), *AGENTS.members.values()))):
         trial = SettingsTrial()
         try:
@@ -51,18 +54,19 @@ def _try_in_child(path: Path, read_outside: bool) -> None:
 
 
 def opened(source: str | Path, read_outside: bool = False) -> Opened:
-    """Read a file or a preset.
+    """Read an experiment from a TOML file, an exported PNG or a preset.
 
     With `read_outside`, the experiment in a picture may read data outside the picture's folder.
     """
     path = locate(source)
     is_own = path.suffix.lower() != ".png" and RESOURCES.resolve() not in path.resolve().parents
-    file_digest = digest(path)  # first, so that a change meanwhile is noticed
+    file_digest = digest(path)  # hashed first, so that a change during the read is noticed
     _try_in_child(path, read_outside)
     try:
         data = load(source, read_outside=read_outside).to_data()
     except InputError as error:
-        # A data file that has moved can be found again in the form.
+        # If the only errors concern the data file, open it anyway: the user can fix that in the
+        # form.
         if not all(_is_of_data_file(fault.path) for fault in error.faults):
             raise
         data = read(path, read_outside)
@@ -140,7 +144,7 @@ class Filing(QObject):
         return answer == choice.Discard or (answer == choice.Save and self.save())
 
     def start_from(self, experiment: Experiment) -> bool:
-        """Replace the window's experiment with this one, and tell whether the user allowed that."""
+        """Replace the window's experiment. Return False if the user keeps the old one."""
         if not self.may_discard():
             return False
         self._reader.cancel()
@@ -152,7 +156,7 @@ class Filing(QObject):
         self.start_from(Experiment.from_data(_BLANK))
 
     def benchmark(self, agent: int) -> None:
-        """Open the benchmark, with the agent of this index before the standard ones."""
+        """Open the benchmark experiment, with the agent at this index added as its first."""
         if self._document.value:
             chosen = self._document.value.agents[agent].replace(colour=None, hidden=None)
             self.start_from(benchmark(chosen))
@@ -172,16 +176,17 @@ class Filing(QObject):
         self._reader.start(functools.partial(opened, source, read_outside))
 
     def adopt(self, file: Opened) -> None:
-        """Show an experiment that has been read.
+        """Make an experiment that has just been read the window's current one.
 
-        The user is asked about unsaved edits only now, since more may be made during the reading.
+        The user is asked about unsaved edits only now, since more may be made while the file is
+        read.
         """
         document = self._document
         digest_before = document.file_digest
         if not self.may_discard():
             return
         if file.path == document.path and document.file_digest != digest_before:
-            return  # it was saved over the very file that had been read
+            return  # the user has just saved over this file, so what was read is out of date
         document.file_digest = file.file_digest
         document.load(file.data, file.path)
         self.told.emit(str(file.data.get("description", "")))

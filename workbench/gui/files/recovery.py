@@ -16,12 +16,15 @@ from workbench.widgets.editing.document import Document, testbeds_in
 
 def _lock_for(file: Path) -> QLockFile:
     lock = QLockFile(str(file.with_suffix(".lock")))
-    lock.setStaleLockTime(0)  # it is stale only once its process has gone
+    lock.setStaleLockTime(0)  # a lock is stale only once its process has ended
     return lock
 
 
 def _read(file: Path) -> dict[str, Any] | None:
-    """Return the edits in a file, or None if it is damaged. Users' classes need not be loaded."""
+    """Return the contents of a recovery file, or None if it is damaged.
+
+    This works even if the users' classes that the file names are not loaded.
+    """
     with contextlib.suppress(
         OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError
     ):
@@ -97,7 +100,7 @@ class Recovery(QObject):
         self._file = file
         self._lock = lock
         document = self._document
-        document.file_digest = kept.get("digest")  # with none, the file counts as changed
+        document.file_digest = kept.get("digest")  # without a hash, the file counts as changed
         # The user's code is only listed. Running it is left to the user.
         listed = [code.absolute() for code in self._agent_files.paths]
         missing = [code for code in map(Path, kept["code"]) if code not in listed]
@@ -113,7 +116,7 @@ class Recovery(QObject):
         return True
 
     def close(self) -> None:
-        """Stop keeping edits and delete their file, since the window is closing normally."""
+        """Stop saving edits and delete the recovery file, as the window is closing normally."""
         self._soon.stop()
         self._document.changed.disconnect(self._write_soon)
         self._document.history.cleanChanged.disconnect(self._write_soon)

@@ -9,7 +9,10 @@ from workbench.gui.running.display import Display
 
 
 def view_of(display: Display, panes: Sequence[str]) -> WindowView:
-    """Return the experiment, plots, options and watched step that the window shows in `panes`."""
+    """Describe the experiment, plots, options and watched step on show, for a lesson scene.
+
+    `panes` has the names of the visible panes.
+    """
     transport = display.transport
     experiment = transport.document.experiment()
     plots = [name for name in panes if name in PLOTS]

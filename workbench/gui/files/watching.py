@@ -16,7 +16,10 @@ def _version(path: Path) -> tuple[int, int] | None:
 
 
 class FileWatch(QObject):
-    """Watches one file at a time. A file that has gone counts as changed only once it is back."""
+    """Emits `changed` when one file changes on disk.
+
+    A deleted file is reported only if it comes back.
+    """
 
     changed = Signal(Path)
 

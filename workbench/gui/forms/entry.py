@@ -97,6 +97,6 @@ class EntryBox(QLineEdit):
 
 
 def commit_typing(window: QWidget) -> None:
-    """Commit the box that has the focus, since a shortcut or a toolbar button does not do that."""
+    """Apply the text being typed in the focused box. Shortcuts and toolbar buttons do not."""
     if isinstance(field := window.focusWidget(), EntryBox):
         field.commit()

@@ -1,6 +1,6 @@
 """A field that edits one parameter, and a form of such fields.
 
-The two hold each other: a parameter whose value has parameters of its own gets a nested form.
+Each can contain the other: a parameter whose value has its own parameters gets a nested form.
 """
 
 import dataclasses
@@ -51,7 +51,7 @@ def entries_of(spec: type[Spec], names: Iterable[str] | None = None) -> Entries:
 
 
 class ParamField(QWidget):
-    """Edits one parameter with a text box, a check box or a slider, and shows its fault.
+    """Edits one parameter with a text box, a check box or a slider, and shows its errors.
 
     Args:
         draft: The data that is edited.
@@ -83,7 +83,7 @@ class ParamField(QWidget):
         self._is_index = path[-1] == "index"  # a long formula, which is checked as it is typed
         self.nested: ParamForm | None = None
         self._nested_key: object = None
-        self.owner: ParamField | None = None  # the field whose kind or table this one is part of
+        self.owner: ParamField | None = None  # the field that this one is nested in, if any
         self._fault: Fault | None = None
         self.title = declared.label or str(path[-1]).replace("_", " ").capitalize()
         self.name = label(self.title, wrap=False)
@@ -140,14 +140,15 @@ class ParamField(QWidget):
 
     def _changes(self, value: Any) -> dict[KeyPath, Any]:
         """Return the changes to the draft that give the parameter this value."""
-        if self.owner:  # its value may be a default that the draft does not hold yet
+        if self.owner:  # the owner's value may be a default that is not in the draft yet
             table = self.owner.value | {self.path[-1]: value}
             if value is not None:
                 table.pop(self.declared.instead_of, None)
             return self.owner._changes(table)
         is_of_testbed = self.path[0] in ("testbed", "testbeds")
         if is_of_testbed and self.path[-1] == "means" and _lists_means(value):
-            return {self.path: value, (*self.path[:-1], "arms"): None}  # the list says how many
+            # the list's length gives the number of arms
+            return {self.path: value, (*self.path[:-1], "arms"): None}
         return {self.path: value}
 
     def _set(self, value: Any, gesture: object = None) -> None:
@@ -208,7 +209,7 @@ class ParamField(QWidget):
         return kind.title if kind else shown(self.value, self.declared)
 
     def refresh(self) -> None:
-        """Show the draft's present value, and any fault in it."""
+        """Show the parameter's current value, and its validation error if it has one."""
         value = self.value
         self.box.setChecked(value is True)
         if is_sweep(value) and self.editor is self.box:
@@ -241,7 +242,7 @@ class ParamField(QWidget):
         self._line.setDirection(_DOWN if is_long else _ACROSS)
 
     def faults(self) -> list[Fault]:
-        """Return the draft's faults that concern this parameter or one nested in it."""
+        """Return the validation errors of this parameter and of those nested in it."""
         return [fault for fault in self.draft.faults if fault.path[: len(self.path)] == self.path]
 
     def _show_fault(self, fault: Fault | None) -> None:
@@ -282,7 +283,10 @@ def _lists_means(value: Any) -> bool:
 
 
 class ParamForm(QWidget):
-    """A column of fields. Advanced ones stay behind "More settings" until set or at fault."""
+    """A column of fields, one for each parameter.
+
+    Advanced fields are hidden behind "More settings" until they are changed or invalid.
+    """
 
     def __init__(self, draft: Draft, path: KeyPath, entries: Entries, depth: int = 0) -> None:
         super().__init__()
@@ -292,7 +296,7 @@ class ParamForm(QWidget):
             declared, default = entries[name]
             self.fields[name] = ParamField(draft, (*path, name), declared, default, depth)
         self._revealed: set[str] = set()
-        self.unused: tuple[str, ...] = ()  # these stay behind "More" too
+        self.unused: tuple[str, ...] = ()  # parameters with no effect now, which are hidden too
         self.more = link()
         self.more.toggled.connect(self._on_more_toggled)
         layout = column(*self.fields.values(), row(self.more, STRETCH), gap=3)
@@ -319,7 +323,8 @@ class ParamForm(QWidget):
                 rest.append(field.title)
             field.setVisible(not tucked or self.more.isChecked())
             field.refresh()
-            if field.nested and not self._depth:  # a default's own numbers can wait too
+            # the nested fields of a default value are hidden too
+            if field.nested and not self._depth:
                 if name not in self._revealed:
                     rest += [inner.title for inner in field.nested.fields.values()]
                 field.nested.setVisible(name in self._revealed or self.more.isChecked())

@@ -17,7 +17,10 @@ def summary(value: Any) -> str:
 
 
 def about_schedule(declared: Param, value: Any) -> str:
-    """Return a note on a schedule's symbols or a step size's convergence, or else ""."""
+    """Return a note to show under a parameter's field, or "" if there is none.
+
+    The note says what the variable in a formula means, or whether a step size converges.
+    """
     is_step_size = declared.kinds is STEP_SIZES
     try:
         if declared.takes_formula and is_formula(declared.parse(value)):

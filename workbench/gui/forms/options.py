@@ -1,4 +1,4 @@
-"""Lists what a field's menu offers: the other forms that its value can take."""
+"""The entries of a field's menu, such as "A number", "A formula" or "Stop sweeping"."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -77,7 +77,10 @@ class MenuOptions:
 
 
 def _fresh(member: type[Spec], kind: str) -> dict[str, Any]:
-    """Return the data of a kind with its defaults, and with any values that it requires."""
+    """Return the default data for the class `member`, whose registered name is `kind`.
+
+    A required parameter gets the value that validation suggests.
+    """
     try:
         return member().to_data()
     except InputError as error:

@@ -18,12 +18,12 @@ _ONLY_NUMBERS = re.compile(r"(?:[-+−]?[\d.]++(?:(?:[eE/^]|\*\*)[-+−]?[\d.]++
 
 
 def is_sweep(value: Any) -> bool:
-    """Tell whether a plain value is a sweep."""
+    """Tell whether a value describes a sweep, as `{"sweep": [0.1, 0.2]}` does."""
     return isinstance(value, dict) and isinstance(value.get(SWEEP), list)
 
 
 def shown(value: Any, declared: Param) -> str:
-    """Return the text for a value. Reading that text gives exactly the same value back."""
+    """Return the text that a field shows for a value. `read` converts it back exactly."""
     if is_sweep(value):
         return f"{SWEEP} {shown_sweep(value[SWEEP], declared)}"
     if isinstance(value, dict):
@@ -69,7 +69,7 @@ def _split(text: str, separator: str) -> list[str]:
 
 
 def _swept_value(text: str, declared: Param) -> Any:
-    """Read a [list], a {table}, a word or a formula."""
+    """Parse one value of a sweep: a number, a [list], a {table}, a word or a formula."""
     if text.startswith("[") and not re.search(r"[\[{\"']", text[1:]):
         return numbers(text, declared.whole)
     if text.startswith(("[", "{")):
@@ -141,7 +141,7 @@ def read(typed: str, declared: Param) -> Any:
 
 
 def fix_text(fault: Fault) -> str:
-    """Return the text of the button that applies a fault's fix."""
+    """Return the label of the button that corrects an error, such as "Set arms to 3"."""
     parts = (
         f"clear {key}"
         if value is None

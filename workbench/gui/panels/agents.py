@@ -54,7 +54,7 @@ class AgentsPanel(QWidget):
         look().changed.connect(self._refresh)
 
     def offer(self, add: QAction, others: list[QAction]) -> None:
-        """Put commands in the panel's heading. The `others` act on the selected agent."""
+        """Add buttons to the heading: one for `add`, and a menu for the `others`."""
         more = menu_button("•••", "Duplicate, rename, colour, pin or remove this agent.", others)
         more.setAccessibleName("More for the selected agent")
         more.setProperty("role", "muted")

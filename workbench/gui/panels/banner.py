@@ -21,7 +21,10 @@ _LONGEST = 600
 
 
 class Banner(QFrame):
-    """Says why Run is off, what failed, or what to know about the results, and offers a fix."""
+    """A message bar above the plots, with a button for a fix where there is one.
+
+    It says why Run is disabled, why a run failed, or what to know about the results.
+    """
 
     agent_blamed = Signal(int)
 
@@ -45,7 +48,7 @@ class Banner(QFrame):
         self.hide()
 
     def _described(self, fault: Fault) -> str:
-        """Return the fault as a sentence that names its agent or testbed."""
+        """Return a validation error as a sentence that names its agent or testbed."""
         path = fault.path
         names = self._document.agent_names()
         owner = ""
@@ -104,7 +107,7 @@ class Banner(QFrame):
         self.setVisible(bool(text))
 
     def _on_answer(self, values: Mapping[str, Any]) -> None:
-        if self._document.faults:  # there are none while an earlier answer is being checked
+        if self._document.faults:  # the list is empty while an earlier answer is being checked
             self._document.answer(self._document.faults[0], values)
 
     def _on_remedy(self) -> None:

@@ -1,4 +1,4 @@
-"""The page that stands in for the plots until there is something to plot."""
+"""The start page, which is shown in place of the plots until the first run."""
 
 from collections.abc import Callable, Mapping
 
@@ -28,7 +28,7 @@ _ROOMY = QSize(900, 620)  # on a larger page, the picture is magnified
 
 
 class Invitation(QWidget):
-    """The experiment's title, a picture of its arms, and a button that runs it.
+    """The start page: the experiment's title, a picture of its arms, and a Run button.
 
     Args:
         transport: The playback controls.

@@ -37,7 +37,7 @@ from workbench.widgets.widgets import (
 )
 
 _MOST_ROWS = 300
-_LATER = "Names best", "Bias", "Settles at"  # these wait behind "More scores"
+_LATER = "Names best", "Bias", "Settles at"  # these columns are shown only after "More scores"
 _FORGONE = "Total reward behind"
 _PAIRS = {
     "Agent": "",
@@ -123,7 +123,7 @@ class Leaderboard(QWidget):
         elif results:
             self._task.start(functools.partial(_ranked, *results, level))
         elif self._display.transport.snapshot.outcomes:
-            return  # edited agents are still catching up
+            return  # edited agents have not yet reached the others' step
         else:
             self._task.cancel()
             self._show(None)
@@ -151,7 +151,10 @@ class Leaderboard(QWidget):
             self._say_verdict(" ".join(cautions(found)), runs_to_confirm(found))
 
     def _say_verdict(self, verdict: str, runs_to_settle: float) -> None:
-        """Show the verdict, and a button for the number of runs it names, if that is allowed."""
+        """Show the verdict, and a button that sets the experiment's runs to `runs_to_settle`.
+
+        The button is hidden if that number is NaN or above the limit on runs.
+        """
         say(self.verdict, verdict)
         is_possible = runs_to_settle <= Experiment.params()["runs"].high
         self._runs_to_settle = int(runs_to_settle) if is_possible else 0
@@ -216,7 +219,10 @@ class Leaderboard(QWidget):
         self._settling.setVisible(has_scores and is_last_page and "Settles at" in self._columns)
 
     def _show_scope(self) -> None:
-        """Say which steps the totals cover, since these may go past the step that is shown."""
+        """Update the footer, which says which steps the scores cover.
+
+        The scores may go past the step that the plots show.
+        """
         self._show_switches()
         ranking = self._ranking
         snapshot = self._display.transport.snapshot

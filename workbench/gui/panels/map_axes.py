@@ -28,7 +28,7 @@ class MapAxesBar(QWidget):
 
     def _on_chosen(self) -> None:
         x, y = self.across.value(), self.up.value()
-        if x == y:  # the two change places
+        if x == y:  # the user chose the other axis's feature, so swap the two
             y, x = self._axes
         self._display.set_options(x_feature=x, y_feature=y)
         self._refresh()

@@ -10,7 +10,7 @@ from workbench.gui.panels.testbed import TestbedPanel
 from workbench.widgets.editing.document import Document
 from workbench.widgets.widgets import STRETCH, column, holder, row, scrolling, tool
 
-# The boxes share their row by their widths, counted in digits.
+# The boxes for runs, steps and seed share their row in proportion to these widths in digits.
 _MOST_DIGITS = 16
 _PADDING_DIGITS = 2
 _ARROW_DIGITS = 5
@@ -52,10 +52,10 @@ class SetupPanel(QWidget):
         return False
 
     def _share_room(self) -> None:
-        """Tell the testbed's panel how much height is unused.
+        """Tell the testbed's panel how much of the side panel's height is unused.
 
         This is measured as if there were no scroll bar, so that showing one cannot change the
-        answer.
+        result.
         """
         scroll_bar = self.area.verticalScrollBar().sizeHint().width()
         self.area.setMinimumWidth(self._forms.minimumSizeHint().width() + scroll_bar)

@@ -35,7 +35,10 @@ def _switch(text: str, help: str) -> QCheckBox:
 
 
 class StagePane(QWidget):
-    """The stage with its three modes: the watched run, the game, and working by hand."""
+    """The pane with the animated stage.
+
+    Its three tabs show an agent's run, a game for the user, and an agent's steps worked by hand.
+    """
 
     hands_on = Signal(bool)  # true when the user starts to pull the arms, and false afterwards
 
@@ -79,7 +82,7 @@ class StagePane(QWidget):
 
     @functools.cached_property
     def by_hand(self) -> "ByHandPanel":
-        """The panel for working by hand, which is also made on first use."""
+        """The panel of the "By hand" tab, which is made on first use."""
         from workbench.features.stage.widgets.by_hand import ByHandPanel
 
         by_hand = ByHandPanel()
@@ -100,7 +103,10 @@ class StagePane(QWidget):
         return mode == PLAY and watched is not None and isinstance(watched.testbed, TicTacToe)
 
     def _start_match(self) -> None:
-        """Play against the agent as it is now, or after the whole run if that has not begun."""
+        """Start tic-tac-toe against the watched agent, as trained up to the current step.
+
+        If the run has not begun, the agent is first trained on all its steps.
+        """
         transport = self._transport
         experiment, cell = (
             transport.request.experiment or transport.request.swept,
@@ -145,7 +151,7 @@ class StagePane(QWidget):
             transport.toggle()
         if self._is_match(mode):
             self._start_match()
-        # A game or a table that was left half done is still there, unless the experiment changed.
+        # An unfinished game or table is kept, unless the experiment has changed.
         elif experiment and self._begun.get(mode) is not experiment:
             self._begun[mode] = experiment
             if mode == PLAY:

@@ -11,7 +11,7 @@ from workbench.widgets.widgets import label
 
 
 class Status(QStatusBar):
-    """Shows what the engine is doing, how long that will take, and passing messages."""
+    """The status bar: what the engine is doing, the time left, and short-lived messages."""
 
     def __init__(self, transport: Transport) -> None:
         super().__init__()
@@ -42,7 +42,7 @@ class Status(QStatusBar):
         self.bar.setValue(round(1000 * (share or 0)))
 
     def _state(self) -> tuple[str, float | None]:
-        """Return the text to show, and the share that is done, or None for no progress bar."""
+        """Return the status text, and the fraction done or None for no progress bar."""
         transport = self._transport
         snapshot = transport.snapshot
         running = transport.is_running

@@ -60,7 +60,7 @@ class StudyBar(QWidget):
         self._fit()
 
     def _fit(self) -> None:
-        """Put the choices on two lines if one is too short."""
+        """Arrange the controls in two rows if they do not fit into one."""
         needed = sum(half.sizeHint().width() for half in self._halves) + self._line.spacing()
         fits = needed <= self.contentsRect().width()
         ways = QBoxLayout.Direction

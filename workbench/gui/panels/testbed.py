@@ -57,12 +57,18 @@ class TestbedPanel(QWidget):
         ReadingPace(self, transport, self._draw)
 
     def set_stage_in_view(self, in_view: bool) -> None:
-        """Say whether the stage is shown. If so, the picture stays only for listed means."""
+        """Record whether the stage, which also draws the arms, is visible.
+
+        While it is, this panel shows its picture of the arms only if the means are given as a list.
+        """
         self._stage_in_view = in_view
         self._draw()
 
     def offer_room(self, spare: int) -> None:
-        """Show the picture only if it fits in `spare`, the unused height, or can be dragged."""
+        """Show or hide the picture of the arms, given `spare` pixels of unused height.
+
+        The picture is always shown if the means are given as a list, since the user can drag them.
+        """
         picture = self.preview.height() + self._rows.spacing()
         has_room = spare >= (picture if self.preview.isHidden() else 0)
         if has_room != self._has_room:
@@ -130,7 +136,7 @@ class TestbedPanel(QWidget):
         is_listed = isinstance(self._document.testbed.get("means"), list)
         drifted = snapshot.watch if testbed.motion() and snapshot.position > 1 else None
         self.preview.draggable = is_listed and not listed.sweeps() and not drifted
-        # With a context, no one mean belongs to an arm.
+        # With a context, an arm has no single mean to draw.
         has_means = not watched.problem.has_context
         is_useful = is_listed or (self._has_room and not self._stage_in_view)
         self.preview.setVisible(has_means and is_useful)
@@ -146,7 +152,7 @@ class TestbedPanel(QWidget):
             means = snapshot.means
             caption = f"Run {snapshot.run + 1:,}; each run draws its own."
         elif not means and self._drawn and not self._document.lists_testbeds:
-            return  # the worker's next snapshot brings them
+            return  # the means will arrive with the worker's next snapshot
         state = (testbed, tuple(means), theme, caption)
         if state == self._drawn:
             return

@@ -18,7 +18,7 @@ from workbench.widgets.widgets import STRETCH, column, label
 
 _MOST_ROWS = 40
 _USUAL_ROWS = 10
-_LINES_OF_WORDS = 14  # that the panel needs besides the table, if it shows the sums
+_LINES_OF_WORDS = 14  # lines of text that the panel needs besides the table, with the calculation
 _LEAST_LETTERS = 48  # for UCB's six columns
 _HELP = {
     "Arm": "",
@@ -69,7 +69,7 @@ class WhyPanel(QWidget):
         self._pace.ask()
 
     def _has_room_for_sums(self, arms: int) -> bool:
-        """Tell whether the sums leave the table room. If not, the stage has them too."""
+        """Tell whether the worked calculation fits as well as a table of this many arms."""
         table = (min(arms, _USUAL_ROWS) + 1) * self.arms.verticalHeader().defaultSectionSize()
         return self.height() >= table + _LINES_OF_WORDS * self.fontMetrics().height()
 
@@ -124,6 +124,6 @@ def _texts(name: str, values: Floats) -> list[str]:
 
 
 def _set_steadily(target: QLabel, text: str, moving: bool) -> None:
-    """Set a label's text. During a run it may only grow, so that the table below stays still."""
+    """Set a label's text. While `moving`, it never gets shorter, so the table stays still."""
     target.setMinimumHeight(target.height() if moving else 0)
     target.setText(text)

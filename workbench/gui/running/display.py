@@ -1,4 +1,4 @@
-"""Joins a run's latest results with the user's pinned curves and view options."""
+"""Combines a run's latest results with the user's pinned curves and view options."""
 
 import dataclasses
 import functools
@@ -54,7 +54,10 @@ class Display(QObject):
         self.changed.emit()
 
     def results(self) -> tuple[Experiment, tuple[Outcome, ...]] | None:
-        """Return the experiment and its outcomes, or None if the agents are not at one step."""
+        """Return the experiment and its results, or None if there are none to compare yet.
+
+        In a live run, all agents must have reached the same step.
+        """
         snapshot = self.transport.snapshot
         if snapshot.experiment and len({outcome.step for outcome in snapshot.outcomes}) == 1:
             return snapshot.experiment, snapshot.outcomes
@@ -63,7 +66,7 @@ class Display(QObject):
         return None
 
     def report(self) -> Report | None:
-        """Return `results` as a report that can be exported."""
+        """Return the current results as a `Report` for export, or None if there are none."""
         return Report(*results) if (results := self.results()) else None
 
     def subject(self, theme: Theme = LIGHT) -> Subject | None:

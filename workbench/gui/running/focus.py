@@ -1,4 +1,4 @@
-"""Takes settings out of a study, so that they can be watched live."""
+"""Lets the user pick settings out of a parameter sweep (a study), and watch them run."""
 
 import math
 from dataclasses import replace
@@ -16,13 +16,19 @@ def _rivals(swept: Experiment, picked: Cell) -> list[Cell]:
 
 
 def _settings_beside(swept: Experiment, picked: Cell) -> list[Cell]:
-    """Return all cells on a cell's testbed, or none if they are too many or no agent is swept."""
+    """Return every combination of agent and settings that has the same testbed as `picked`.
+
+    Return [] if no agent is swept, or if there are too many to draw together.
+    """
     cells = _rivals(swept, picked)
     return cells if len(swept.agents) < len(cells) <= MOST_COMPARED else []
 
 
 class StudyFocus(QObject):
-    """Remembers which cells of a study are being watched, and follows them through edits."""
+    """Tracks which part of a parameter sweep is being watched live, even after edits.
+
+    A cell is one combination of agent and settings in the sweep.
+    """
 
     def __init__(self, transport: Transport) -> None:
         super().__init__(transport)
@@ -36,16 +42,19 @@ class StudyFocus(QObject):
 
     @property
     def cell(self) -> Cell | None:
-        """The cell that was picked, or None if no cell of a study is being watched."""
+        """The combination of agent and settings picked from the sweep, or None."""
         live = self._transport.request.experiment
         return self._picked if live is not None and live is self._live else None
 
     def listed_agent(self, live: int) -> int:
-        """Return the index in the list of agents of the agent with this index in the live run."""
+        """Convert an agent's index in the live run to its index in the side panel's list."""
         return self._cells[min(live, len(self._cells) - 1)].agent_index if self.cell else live
 
     def live_agent(self, listed: int) -> int:
-        """Return the index in the live run of a listed agent. A watched setting of it is kept."""
+        """Convert an agent's index in the side panel's list to its index in the live run.
+
+        If the run has several settings of that agent, the watched one is preferred.
+        """
         watched = self._transport.request.agent
         if not self.cell:
             return listed
@@ -53,7 +62,7 @@ class StudyFocus(QObject):
         return watched if watched in own or not own else own[0]
 
     def can_watch_together(self) -> bool:
-        """Tell whether the study sweeps its agents, over few enough settings to draw them all."""
+        """Tell whether agents' settings are swept, and are few enough to draw together."""
         swept = self._transport.request.swept
         return bool(swept and (cell := self._chosen_cell(swept)) and _settings_beside(swept, cell))
 
@@ -64,9 +73,9 @@ class StudyFocus(QObject):
             self.open(cell, playing, together=True)
 
     def open(self, picked: Cell, playing: bool = True, *, together: bool = False) -> None:
-        """Play this cell of the study, beside each other agent at its best setting.
+        """Run one combination of the sweep live, with each other agent at its best setting.
 
-        With `together`, it is played beside all other settings instead.
+        With `together`, all other settings run with it instead.
         """
         transport = self._transport
         swept = transport.request.swept
@@ -78,7 +87,7 @@ class StudyFocus(QObject):
         transport.document.choose_testbed(picked.listed_at)
 
     def follow(self, workspace: str) -> None:
-        """React to a change of workspace: Watch shows a part of a study, and Compare all of it."""
+        """React to a change of workspace: Watch runs part of a sweep, and Compare shows all."""
         swept = self._transport.request.swept
         if swept is None:
             return
@@ -92,15 +101,18 @@ class StudyFocus(QObject):
             self.leave()
 
     def _follows_edits(self, swept: Experiment) -> bool:
-        """Tell whether the watched cells are a view of the study, and not one point of it."""
+        """Tell whether the live view should be kept when the sweep is edited.
+
+        It is kept if it shows one of several testbeds, or all settings together.
+        """
         return bool(self.cell and (swept.testbeds or self._is_together))
 
     def _take_out(self, swept: Experiment, picked: Cell) -> tuple[Experiment, int]:
-        """Return the experiment to watch, and the picked agent's index in it."""
+        """Build the experiment that runs `picked` live. Return it and `picked`'s index in it."""
         together = _settings_beside(swept, picked) if self._is_together else []
         cells = together or self._best_beside(swept, picked)
         self._picked, self._cells = picked, cells
-        if len(cells) != len(swept.agents):  # they keep the colours that the study gives them
+        if len(cells) != len(swept.agents):  # each setting keeps its colour from the study
             owners = [cell.agent_index for cell in cells]
             colours = setting_colours(agent_colours([one.colour for one in swept.agents]), owners)
             cells = [
@@ -117,9 +129,9 @@ class StudyFocus(QObject):
         return [chosen[index] for index in sorted(chosen)]
 
     def _chosen_cell(self, swept: Experiment) -> Cell | None:
-        """Return the shown testbed's cell that is most like the picked one.
+        """Return the sweep's combination on the selected testbed that best matches the picked one.
 
-        Longer runs win ties.
+        Of equally good matches, the one with the most steps wins. Return None if there is none.
         """
         picked = self.cell
         agent = picked.agent_index if picked else self._transport.request.agent

@@ -13,7 +13,7 @@ _READING_SECONDS = 0.2
 
 
 class ReadingPace(QObject):
-    """Calls `refresh` when the run has moved on, but only while `widget` can be seen."""
+    """Calls `refresh` as the run advances, at a readable rate and while `widget` is visible."""
 
     def __init__(self, widget: QWidget, transport: Transport, refresh: Callable[[], None]) -> None:
         super().__init__(widget)

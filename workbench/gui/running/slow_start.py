@@ -5,11 +5,11 @@ from PySide6.QtCore import QObject
 from workbench.gui.running.transport import USUAL_PACE, Transport, speed_at
 
 _FIRST_SPEED = 0.6  # steps a second
-_GROWTH_SECONDS = 5.0  # in which the speed grows by a factor of e
+_GROWTH_SECONDS = 5.0  # the time in which the speed grows by a factor of e
 
 
 class SlowStart(QObject):
-    """Raises the pace step by step, until it is the usual one or something else sets it."""
+    """Speeds the first run up gradually, until the usual speed or until the user sets one."""
 
     def __init__(self, transport: Transport) -> None:
         super().__init__(transport)

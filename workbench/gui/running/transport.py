@@ -1,4 +1,4 @@
-"""Turns the commands Run, Pause, Step and Reset into requests, and receives the snapshots."""
+"""Turns Run, Pause, Step and Reset into requests to the worker, and receives its results."""
 
 import dataclasses
 import math
@@ -30,7 +30,7 @@ def speed_at(pace: int, steps: int) -> float:
 
 
 def first_cell_of(experiment: Experiment, agent: int) -> Cell | None:
-    """Return the first cell of the agent with this index, or None if it has none."""
+    """Return the first combination of settings for the agent at this index, or None."""
     return next((cell for cell in experiment.cells if cell.agent_index == agent), None)
 
 
@@ -51,7 +51,7 @@ class Transport(QObject):
         self.pace = USUAL_PACE
         self._play_when_valid = False
         self._fresh = True  # no agent has been chosen to watch
-        # After an edit of a study, this returns the cells that are still to be watched.
+        # Given an edited sweep, returns the part to keep running live, or None.
         self.part_to_watch: Callable[[Experiment], Experiment | None] = lambda study: None
         self.worker = Worker()
         self.worker.updated.connect(self._on_snapshot)
@@ -107,7 +107,7 @@ class Transport(QObject):
 
     @property
     def is_study(self) -> bool:
-        """Whether a study is shown, and not a live run."""
+        """Whether the results of a parameter sweep are shown, and not a live run."""
         return self.request.experiment is None and self.request.swept is not None
 
     @property
@@ -118,7 +118,10 @@ class Transport(QObject):
 
     @property
     def watched(self) -> Cell | None:
-        """The cell of the watched agent on the shown testbed. In a study, it is the first one."""
+        """The watched agent with its settings on the selected testbed, or None.
+
+        In a sweep, this is the agent's first combination of settings.
+        """
         experiment = self.request.experiment or self.request.swept
         if experiment and experiment.testbeds:
             cells = [one for one in experiment.cells if one.listed_at == self.document.testbed_at]
@@ -184,20 +187,20 @@ class Transport(QObject):
         self._ask(held=self.request.held)
 
     def watch(self, agent: int, run: int | str) -> None:
-        """Watch the agent with this index, in the run with this index or rank."""
+        """Watch the agent at this index. `run` is a run's index, or a word from `RANKS`."""
         if (agent, run) != (self.request.agent, self.request.run):
             self._fresh = False
             self._ask(agent=agent, run=run, held=self.request.held)
 
     def trace(self, agents: int) -> None:
-        """Follow up to this many agents through the watched run."""
+        """Record every step of the watched run for up to this many agents."""
         if agents != self.request.traced:
             self._ask(traced=agents, held=self.request.held)
 
     def play_part(self, part: Experiment, agent: int, playing: bool = True) -> None:
-        """Play some cells of the study live from the start, watching the agent with this index."""
+        """Run `part` of a sweep live from step 0, and watch the agent at index `agent`."""
         self._ask(experiment=part, agent=agent, epoch=self.request.epoch + 1, playing=playing)
 
     def return_to_study(self) -> None:
-        """Leave the cells that `play_part` played, and show the whole study again."""
+        """Stop the live run that `play_part` started, and show the whole sweep again."""
         self._ask(experiment=None, playing=False)

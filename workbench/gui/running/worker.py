@@ -10,13 +10,13 @@ from workbench.base.background import checkpoint
 from workbench.session.messages import SessionRequest
 from workbench.session.session import Session
 
-_SNAPSHOT_SECONDS = 0.015  # a little under a screen's refresh, since a wait ends late
+_SNAPSHOT_SECONDS = 0.015  # a little under one screen refresh, since timers fire late
 _SECONDS_PER_CELL = 3e-4
 _SHORT_WORK_SECONDS = 0.09  # work that ends within this time is finished before it is shown
 
 
 def _snapshot_seconds(request: SessionRequest) -> float:
-    """Return the least time between snapshots, which grows as a study gets slower to draw."""
+    """Return the least seconds between updates of the window. A large sweep needs more."""
     cells = len(request.swept.cells) if request.swept and not request.experiment else 0
     return max(_SNAPSHOT_SECONDS, cells * _SECONDS_PER_CELL)
 
@@ -40,7 +40,7 @@ class Worker(QThread):
 
     @property
     def notice(self) -> str:
-        """Why the worker waits, such as for the compiler or for users' code. It may be empty."""
+        """What the worker is waiting for, such as the compiler or a user's code, or ""."""
         return self._session.notice
 
     def ask(self, request: SessionRequest) -> None:
@@ -94,7 +94,7 @@ class Worker(QThread):
             worth_showing = playing or not busy or now - followed >= _SHORT_WORK_SECONDS
             if unsent and due and worth_showing and self._may_send:
                 self._may_send = unsent = False
-                sent = began  # or the work for a frame would lengthen it
+                sent = began  # so that the time spent on a frame counts towards the interval
                 self.updated.emit(session.snapshot())
             if not busy:
                 self._rest(session.request, unsent, sent + interval if playing else math.inf)

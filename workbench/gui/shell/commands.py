@@ -19,7 +19,7 @@ _MAC_KEYS = {"Ctrl+M": "Ctrl+Shift+M", "Ctrl+Del": "Ctrl+Backspace"}
 
 
 class Commands(QObject):
-    """The window's actions and menus. `commands[name]` is one action."""
+    """Holds the window's menus and commands. `commands[name]` returns a `QAction`."""
 
     def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
@@ -34,7 +34,7 @@ class Commands(QObject):
             window.installEventFilter(self)
 
     def eventFilter(self, window: QObject, event: QEvent) -> bool:
-        """Leave Cmd+Backspace to a text box that has the focus, since it is for editing there."""
+        """Let a focused text box handle Cmd+Backspace, in place of the window's shortcut."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             is_typing = isinstance(self._window.focusWidget(), QLineEdit)
             if is_typing and event.key() == Qt.Key.Key_Backspace:
@@ -111,7 +111,11 @@ class Commands(QObject):
         choose: Callable[[Any], None],
         current: Callable[[], Any],
     ) -> None:
-        """Add a command named "name value" for each choice. The `current` one has a tick."""
+        """Add a menu entry for each choice, with a tick on the one that `current` returns.
+
+        `choices` maps values to their texts. Each command is named like "theme dark": `name`, then
+        value.
+        """
 
         def is_current(value: Any) -> bool:
             return bool(current() == value)

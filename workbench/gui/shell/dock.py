@@ -11,7 +11,7 @@ _ARROW = 16
 
 
 class Title(DockLabel):
-    """A dock's title, with an arrow that offers other panes in its place."""
+    """A dock's title bar, with an arrow that opens a menu of panes to show instead."""
 
     maximised = Signal(str)
     others_requested = Signal(str, QPoint)

@@ -84,7 +84,10 @@ class Docks(QWidget):
         return self._before_maximising or self._area.saveState()["main"]
 
     def arrange(self, layout: Layout) -> None:
-        """Put the panes in this layout. An invalid one raises, and leaves them without docks."""
+        """Arrange the panes in this layout.
+
+        An invalid layout raises an exception, and the panes stay hidden until the next call.
+        """
         self._before_maximising, self.shows_only_plots = None, False
         self._place(layout)
 
@@ -161,7 +164,7 @@ class Docks(QWidget):
             self._docks[name].label.updateGeometry()
 
     def swap(self, name: str, other: str) -> None:
-        """Show the `other` pane in the place of this one."""
+        """Show the pane `other` where the pane `name` is now."""
         self._place(swapped(self._area.saveState()["main"], name, other))
         _raise_tab(self._docks[other])
 
@@ -170,7 +173,11 @@ class Docks(QWidget):
         return name in names_in(self.state())
 
     def bring_forward(self, name: str) -> None:
-        """Show a pane. If it has no place, it replaces the last plot of the same sort."""
+        """Make a pane visible.
+
+        If it is not in the layout, it replaces the last plot of its kind: of one run, or of all
+        runs.
+        """
         if name in self._docks:
             _raise_tab(self._docks[name])
             return
@@ -196,7 +203,7 @@ class Docks(QWidget):
         self._place(grid([name]))
 
     def show_only_plots(self) -> None:
-        """Fill the area with the layout's plots, those of all runs first, until `show_all`."""
+        """Show only the layout's plots, in a grid, until `show_all` is called."""
         plots = [name for name in self.views if self.is_open(name)]
         if plots:
             self._before_maximising, self.shows_only_plots = self.state(), True
@@ -219,7 +226,7 @@ class Docks(QWidget):
             self.show_alone(name)
 
     def seen(self) -> list[str]:
-        """Return the names of the visible panes, with the one that the user is at first."""
+        """Return the names of the visible panes. One with the focus or the pointer is first."""
         seen = [name for name in self._docks if self._pages[name].isVisibleTo(self)]
         focused = self.window().focusWidget()
 
@@ -234,7 +241,7 @@ class Docks(QWidget):
         return self.seen()[0]
 
     def front_plot(self) -> str:
-        """Return what `front` would, counting only panes that can be exported as pictures."""
+        """Return the name of the active pane, counting only those that can be exported."""
         return next((name for name in self.seen() if name in (*PLOTS, "stage")), "reward")
 
 

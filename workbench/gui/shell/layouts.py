@@ -27,7 +27,7 @@ def down(*parts: tuple[Layout, int]) -> Layout:
 
 
 def side_by_side(*places: str) -> Layout:
-    """Return a row of equally wide places. Each place is given as for `tabs`."""
+    """Return a row of equally wide tab groups. Each string has pane names, as for `tabs`."""
     return across(*((tabs(names), 100 // len(places)) for names in places))
 
 
@@ -58,7 +58,7 @@ def swapped(layout: Layout, one: str, other: str) -> Layout:
 
 
 def with_stops(layout: Layout, last: str) -> Layout:
-    """Return the layout with a stopping rule's two plots in place of "optimal" and `last`."""
+    """Return the layout with "decisions" replacing "optimal", and "evidence" replacing `last`."""
     return swapped(swapped(layout, "optimal", "decisions"), last, "evidence")
 
 
@@ -94,13 +94,13 @@ USUAL |= {
     ),
     "large study": USUAL["study"],
 }
-# Where an agent has a stopping rule, its two plots take the places of those that say least then.
+# If an agent has a stopping rule, the rule's two plots replace the two least useful ones.
 USUAL |= {
     f"{size}{name} with stops": with_stops(USUAL[size + name], last)
     for size in ("", "large ")
     for name, last in (("watch", "intervals"), ("compare", "reward"))
 }
-# Settings of one agent are best told apart by what each makes of the same arm.
+# Settings of one agent are easiest to compare by their estimates of the same arm.
 USUAL |= {
     f"{size}watch settings": swapped(USUAL[f"{size}watch"], "stage", "one-arm")
     for size in ("", "large ")
@@ -116,7 +116,7 @@ USUAL |= {
         (side_by_side("reward", "regret", "confusion", "estimates"), 27),
     ),
 }
-# On a curve, the map shows every arm, and the stage only a few.
+# When the arms lie on a curve, the map shows all of them, and the stage only a few.
 USUAL |= {
     "watch on a curve": down(
         (across((tabs("map stage"), 72), (tabs("why"), 28)), 68),
@@ -124,7 +124,7 @@ USUAL |= {
     ),
 }
 USUAL["large watch on a curve"] = USUAL["watch on a curve"]
-# With states, the stage also shows the world, and the episodes' returns say most.
+# With states, the stage also shows the environment, and the returns are the most useful plot.
 _WORLD = across((tabs("stage"), 72), (tabs("why intervals"), 28))
 _WITH_STATES = {
     "watch with states": side_by_side("returns reward", "optimal", "estimates"),

@@ -25,7 +25,7 @@ _ALWAYS = 10**9
 
 
 def _is_crowded(subject: Subject | None) -> bool:
-    """Tell whether the subject's figures take too long to make within one frame."""
+    """Tell whether there are so many results that a figure takes over one frame to make."""
     if subject is None:
         return False
     cells = max(len(subject.outcomes), len(subject.study))
@@ -37,7 +37,7 @@ def _named_figure(name: str, subject: Subject | None) -> tuple[str, Figure]:
 
 
 class PlotViews(QObject):
-    """A view for each named plot. It decides which of them are drawn in each frame."""
+    """Holds a widget for each plot, and decides which plots are redrawn in each frame."""
 
     def __init__(self, display: Display, names: Iterable[str], parent: QObject) -> None:
         super().__init__(parent)
@@ -69,7 +69,7 @@ class PlotViews(QObject):
         return False
 
     def _clear(self, name: str) -> None:
-        """Empty a hidden plot, so that a change of layout does not paint all slow plots at once."""
+        """Empty a hidden plot, so that a change of layout need not repaint every slow plot."""
         self.views[name].show_figure(Figure(x=self.views[name].figure.x, empty=" "))
         self._task.cancel()  # its figure would arrive in the midst of that change
         self._waiting = dict.fromkeys(self.views, 0) | self._waiting
@@ -93,8 +93,8 @@ class PlotViews(QObject):
     def _draw_visible(self) -> None:
         """Draw the visible plots that are out of date, starting with the one that waited longest.
 
-        While a run plays, this stops when the frame's time is used up. Crowded figures are made on
-        a thread instead, and drawn one at a time.
+        While a run plays, this stops when the frame's time is used up. Figures with very many
+        results are made on a thread instead, and drawn one at a time.
         """
         if _is_crowded(self._subject):
             if not self._pause.isActive():
@@ -105,7 +105,8 @@ class PlotViews(QObject):
         for name in self._due():
             del self._waiting[name]
             self._show(name, PLOTS[name].figure(self._subject))
-            if not PLOTS[name].is_in_every_frame:  # that one would use up the others' time
+            # a plot drawn in every frame is outside the budget
+            if not PLOTS[name].is_in_every_frame:
                 seconds -= self.views[name].paint_seconds + _LAYOUT_SECONDS
             if seconds <= 0:
                 return

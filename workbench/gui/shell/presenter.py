@@ -25,7 +25,7 @@ _STEP: KeyPath = ()
 
 
 class PresenterBar(QFrame):
-    """One sentence about the results, and one slider for a number that the presenter chooses.
+    """A bar for presenting: one sentence on the results, and a slider for one parameter.
 
     Args:
         display: The source of the results.
@@ -66,7 +66,7 @@ class PresenterBar(QFrame):
         self._offer_subjects()
 
     def _offer_subjects(self) -> None:
-        """List every number that has a slider in the forms, with the watched agent's first."""
+        """Fill the drop-down list with the parameters that have sliders, watched agent first."""
         if not self.isVisible():
             return
         document = self._document

@@ -1,4 +1,4 @@
-"""Presenting: the window fills the screen, has no menus, and follows a clicker."""
+"""Presentation mode: a full-screen window without menus, worked by a remote clicker."""
 
 from collections.abc import Callable
 
@@ -114,7 +114,7 @@ class Presenting(QObject):
             self.toggle()
 
     def fit(self) -> None:
-        """Suit the size of text and the keys to what is shown."""
+        """Adjust the text size and the active shortcuts to the current workspace and mode."""
         is_on = look().presenting
         if is_on and not self._resized.isActive():
             self._enlarge(is_on, self._window.size())

@@ -36,7 +36,7 @@ _OLD["watch with a context"] = across(
     (down((tabs("map"), 73), (side_by_side("reward", "confusion"), 27)), 50),
     (down((tabs("stage"), 46), (tabs("why regret estimates"), 54)), 50),
 )
-_SAME_SHARE = 0.04  # a pane's least size can move a divider this far
+_SAME_SHARE = 0.04  # a pane's minimum size can move a divider by this fraction
 
 
 def _are_alike(one: Layout, other: Layout) -> bool:
@@ -51,7 +51,7 @@ def _are_alike(one: Layout, other: Layout) -> bool:
 
 
 def _users_own(layouts: Mapping[str, Layout]) -> dict[str, Layout]:
-    """Return the layouts that a user has changed. The others give way to today's defaults."""
+    """Return only the layouts that differ from both the current and the old defaults."""
     own = {}
     for name, layout in layouts.items():
         defaults = [known[name] for known in (USUAL, _OLD) if name in known]
@@ -62,7 +62,7 @@ def _users_own(layouts: Mapping[str, Layout]) -> dict[str, Layout]:
 
 
 class StoredLayouts:
-    """Arranges the docks in one layout at a time. Each is known by its key in `USUAL`."""
+    """Switches the docks between named layouts, and remembers the user's changes to each."""
 
     def __init__(self, docks: Docks) -> None:
         self._docks = docks
@@ -70,7 +70,7 @@ class StoredLayouts:
         self._name = ""  # of the one in use
 
     def use(self, name: str) -> None:
-        """Arrange the docks in this layout, unless it is in use. If damaged, use its default."""
+        """Arrange the docks in the named layout, or in its default if the saved one is damaged."""
         if name == self._name:
             return
         self._keep()

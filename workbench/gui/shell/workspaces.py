@@ -58,7 +58,7 @@ class Workspaces(QStackedWidget):
     changed = Signal()
     resized = Signal()
     entered = Signal(str)  # a workspace that was asked for
-    spotlight_left = Signal()  # the user asked for something else during a `spotlight`
+    spotlight_left = Signal()  # the user chose a workspace while `spotlight` was showing one pane
 
     def __init__(
         self,
@@ -75,7 +75,7 @@ class Workspaces(QStackedWidget):
         self._setup = setup
         self.docks = docks
         self._invitation = invitation
-        self._is_new = True  # nothing has been asked of the open experiment yet
+        self._is_new = True  # the open experiment has not been run or explored yet
         self._presenter = presenter
         self._makers = pages
         self._pages: dict[str, QWidget] = {}
@@ -106,7 +106,7 @@ class Workspaces(QStackedWidget):
 
     @property
     def can_play(self) -> bool:
-        """Whether the experiment's own run is on show, and not a game or a page."""
+        """Whether the playback controls apply: Watch or Compare is shown, without a game."""
         return self.shows_experiment and not self._spotlit
 
     def page(self, name: str) -> Any:
@@ -136,7 +136,11 @@ class Workspaces(QStackedWidget):
 
     @property
     def _is_inviting(self) -> bool:
-        """Whether the invitation is on show. A study, a policy map and a world have more to say."""
+        """Whether the start page is shown in place of the plots.
+
+        It is skipped for sweeps and for testbeds with a context or states, whose own views show
+        more.
+        """
         is_asked_for = self._spotlit or look().presenting
         needs = self._needs
         says_more = needs.is_study or needs.has_context or needs.has_states
@@ -157,7 +161,7 @@ class Workspaces(QStackedWidget):
         self.go_to(self._last_with_experiment)
 
     def show_pane(self, name: str) -> None:
-        """Show a pane where it already has a place, or else in the workspace that it belongs to."""
+        """Show a pane, switching to its usual workspace if the current layout lacks it."""
         self._end_invitation()
         self.return_to_experiment()
         if not self.docks.is_open(name):
@@ -184,7 +188,7 @@ class Workspaces(QStackedWidget):
             self.docks.show_only_plots()
 
     def follow_presenting(self) -> None:
-        """Show the presenter's view or the usual one, whichever the look now asks for."""
+        """Switch between the presenter's view and the usual one, to match `look().presenting`."""
         if not look().presenting:
             self.docks.show_all()
         self._refresh()
@@ -206,7 +210,10 @@ class Workspaces(QStackedWidget):
             self.return_to_experiment()
 
     def _on_commanded(self) -> None:
-        """Choose the layout. A study opens in Compare, and one of its settings opens in Watch."""
+        """Choose the layout for the current run.
+
+        A whole sweep opens in Compare, and a single setting from it opens in Watch.
+        """
         transport = self._transport
         experiment = transport.document.value
         if transport.is_running or transport.position:
@@ -251,7 +258,7 @@ class Workspaces(QStackedWidget):
         self.changed.emit()
 
     def _show_parts(self) -> None:
-        """Show those parts around the docks that belong to the present view."""
+        """Show or hide the side panel, the presenter's bar and the start page, as needed."""
         presenting, only_plots = look().presenting, self.docks.shows_only_plots
         self._setup.setVisible(self.wants_setup and not (presenting or self._spotlit or only_plots))
         self._presenter.setVisible(presenting and not self._spotlit)
@@ -270,7 +277,7 @@ class Workspaces(QStackedWidget):
         return layout_name(self.current, self._needs, is_large)
 
     def minimumSizeHint(self) -> QSize:
-        """Return the shown page's least size, so that hidden pages keep no window large."""
+        """Return the visible page's minimum size, so that hidden pages do not limit the window."""
         return (self.currentWidget() or self._experiment_page).minimumSizeHint()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
