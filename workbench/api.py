@@ -11,6 +11,7 @@ from workbench.base.declare import InputError, value_of
 from workbench.base.declare.keywords import checks_keys
 from workbench.base.text_table import TextTable
 from workbench.engine.cohort import Outcome
+from workbench.engine.hosts import shared_generators
 from workbench.engine.pools import Scheduler, open_pool
 from workbench.engine.simulation import study
 from workbench.experiment import Experiment
@@ -21,7 +22,6 @@ from workbench.results.ranks import rank_table
 from workbench.results.report import Report
 from workbench.results.saving.folder import ResultsFolder
 from workbench.results.score_table import score_table
-from workbench.results.stray_chance import shared_generators
 
 if TYPE_CHECKING:
     from workbench.features.lessons.homework.marks import Marks
@@ -178,7 +178,8 @@ def simulate(
 
     Args:
         experiment: what to simulate.
-        threads: how many of this machine's cores to use; all by default.
+        threads: how many of this machine's cores to use; all by default. With 1, agents and
+            testbeds in plain Python stay in this process, however long they take.
         scheduler: a Dask cluster to run on instead: its scheduler's address, or a `Client`.
         progress: whether to show a progress bar once the work has taken a second. By default it
             is shown only in a notebook.

@@ -30,6 +30,7 @@ USUAL = {
     "tables": "engine.tables",
     "planner": "deciding.plans",
     "research": "research.main",
+    "cores": "cores.main",
     "scaling": "engine.scaling",
     "files": "engine.files",
     "reading": "reading.main",

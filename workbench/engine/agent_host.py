@@ -24,6 +24,8 @@ from workbench.engine.lineup import Lineup
 from workbench.engine.strip import Strip, agent_field
 from workbench.kernels.lanes import WIDTH
 
+_WHOLE = (int, np.integer, np.bool_)
+
 
 class AgentHost(Host):
     """Takes the place of an agent's kernel, and calls the user's objects."""
@@ -62,7 +64,7 @@ class AgentHost(Host):
         is_read = self._may_stop or len(self.strip.runs) == 1  # a run that is looked at plays alone
         if operation == START or not (is_read and (traits.keeps_chances or traits.keeps_posterior)):
             return
-        runs = np.compress(self._running(), self.tile_runs).tolist()
+        runs = self._among(self._running()).tolist()
         for self.run in runs:
             place = divmod(self.run, WIDTH)
             copy = int(self._field("plain_segment")[place]) if self._copies > 1 else 0
@@ -87,7 +89,7 @@ class AgentHost(Host):
 
     def _methods(self, name: str, served: np.ndarray, context_at: int) -> Iterator[Any]:
         """Yield that method of each `served` run's object, with the arguments that it names."""
-        runs = np.compress(served, self.tile_runs).tolist()
+        runs = self._among(served).tolist()
         copies = [0] * len(runs)
         if self._copies > 1:
             copies = self.read(context_at, 1)[served, 0].astype(int).tolist()
@@ -112,6 +114,10 @@ class AgentHost(Host):
             values.reshape(-1, problem.arms, problem.arm_features) if name == "features" else values
         )
 
+    def _among(self, chosen: np.ndarray) -> np.ndarray:
+        """Return those of the tile's runs for which `chosen` is true."""
+        return chosen.nonzero()[0] + self.job.first_block * WIDTH
+
     def _running(self) -> np.ndarray:
         """Return, for each of the tile's runs, whether no stopping rule has ended it."""
         if not self._may_stop:
@@ -123,7 +129,7 @@ class AgentHost(Host):
         asked = self._running()
         if self._is_on_log:
             asked &= TESTBED.field("waiting", self.read(0, len(TESTBED.run_fields)), 0) > 0
-        runs = np.compress(asked, self.tile_runs)
+        runs = self._among(asked)
         t = self.job.step
         arms = self._problem.arms
         picks = []
@@ -132,7 +138,7 @@ class AgentHost(Host):
         offers = self._argument("available", asked, context_at) if self._problem.has_offers else []
         for at, choose in enumerate(self._methods("choose", asked, context_at)):
             pick = choose(t)
-            if not isinstance(pick, int | np.integer | np.bool_) or not 0 <= pick < arms:
+            if not isinstance(pick, _WHOLE) or not 0 <= pick < arms:
                 raise self._wrong_choice(pick, f"not an arm from 0 to {arms - 1}")
             if offers and pick not in offers[at]:
                 raise self._wrong_choice(pick, f"but the arms on offer are {quoted(offers[at])}")

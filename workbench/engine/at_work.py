@@ -22,20 +22,20 @@ def is_watched(lineup: Lineup) -> bool:
 
     Only the window's child process watches, so nothing else is slowed.
     """
-    return bool(_watchers) and bool(_owners(lineup))
+    return bool(_watchers) and bool(owners(lineup))
 
 
-def _owners(lineup: Lineup) -> list[str]:
+def owners(lineup: Lineup) -> list[str]:
     """Return the names of the user's agent and testbed. Such an agent is alone in its lineup."""
-    owners = [part.name for part in lineup.agents if not is_built_in(type(part.agent))]
-    return [*owners, lineup.testbed.name] if lineup.testbed.is_users_own else owners
+    names = [part.name for part in lineup.agents if not is_built_in(type(part.agent))]
+    return [*names, lineup.testbed.name] if lineup.testbed.is_users_own else names
 
 
 def at_work(lineup: Lineup | None) -> contextlib.AbstractContextManager[None]:
     """Return a context in which the lineup's own code counts as running."""
     if lineup is None or not is_watched(lineup):
         return contextlib.nullcontext()
-    return named(" or ".join(_owners(lineup)))
+    return named(" or ".join(owners(lineup)))
 
 
 @contextlib.contextmanager

@@ -2,6 +2,8 @@
 
 import contextlib
 import ctypes
+import pickle
+import random
 import signal
 import threading
 from collections.abc import Callable, Collection, Iterator
@@ -95,6 +97,11 @@ class Host:
         explained = InputError(f"{self._name}, at {step_text(self.job)} of run {run:,}: {cause}")
         explained.__cause__ = error
         return explained
+
+
+def shared_generators() -> object:
+    """Return the state of `random` and of NumPy's global generator, to compare later."""
+    return random.getstate(), pickle.dumps(np.random.get_state())
 
 
 @contextlib.contextmanager

@@ -227,6 +227,12 @@ def advance_copy(lineup: Lineup, strip: Strip, last: int, scored: bool, keeps: b
     return job.progress
 
 
+def catch_up(lineup: Lineup, strip: Strip, step: int) -> None:
+    """Take a strip to a step that has already been recorded elsewhere."""
+    if strip.step < step:
+        Recording(Order(lineup, strip, step, scored=False, keeps=True)).run()
+
+
 def tape(
     lineup: Lineup, strip: Strip, last: int, marks: NDArray[np.int64], uncompiled: bool = False
 ) -> Floats:

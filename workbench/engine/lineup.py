@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import itertools
+import math
 import weakref
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -91,11 +92,16 @@ class Lineup:
         forced = self.forced and self.forced.key
         return self.testbed.key, self.runs, self.seed, scoring, self.queue_slots, forced
 
+    @functools.cached_property
+    def python_classes(self) -> tuple[type, ...]:
+        """The users' plain Python classes among the agents and the testbed."""
+        agents = [part.agent for part in self.agents if isinstance(part.agent, Hosted)]
+        return tuple(one.python_class for one in (*agents, self.testbed.hosted) if one is not None)
+
     @property
     def hosts_python(self) -> bool:
         """Whether the testbed or an agent is a user's plain Python class."""
-        has_python_agent = any(isinstance(part.agent, Hosted) for part in self.agents)
-        return has_python_agent or self.testbed.hosted is not None
+        return bool(self.python_classes)
 
     @functools.cached_property
     def needs(self) -> list[Needs]:
@@ -147,6 +153,9 @@ class Lineup:
         enough = 2 ** max(1, blocks.bit_length() // 2 - 2)
         pairs_of_tiles = -(-blocks // (2 * self.tile_blocks))  # cores come in even numbers
         strips = min(blocks, _MOST_STRIPS, max(enough, min(8, 2 * pairs_of_tiles)))
+        if self.hosts_python:  # its runs are slow, so it gets a power of 2 near √blocks
+            sharing = 2 ** (math.isqrt(3 * blocks // 2).bit_length() - 1)
+            strips = max(strips, min(sharing, _MOST_STRIPS))
         edges = [min(-(-blocks * at // strips) * WIDTH, self.runs) for at in range(strips + 1)]
         return list(itertools.starmap(range, itertools.pairwise(edges)))
 

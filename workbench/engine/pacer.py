@@ -59,9 +59,10 @@ class Pacer:
         """
         lagging, step, goal = _lagging(cohorts, goal)
         steps = self._steps_in(self._pool.chunk_seconds, lagging)
-        # Runs that go from start to end in one chunk need no state kept, which is worth a wait.
-        if is_end and step == 0 and goal <= 3 * steps:
-            steps = goal
+        if step == 0 and any(cohort.lineup.hosts_python for cohort in lagging):
+            steps = 1  # Python may be far slower than guessed, and a chunk cannot move to workers
+        elif is_end and step == 0 and goal <= 3 * steps:
+            steps = goal  # runs that take one chunk need no state kept, which is worth a wait
         last = min(goal, step + steps, _last_to_fit(lagging))
         keeps = not is_end or step > 0 or last < goal
         took = self._advance(lagging, last, scored=last == goal, keeps=keeps)

@@ -1,4 +1,4 @@
-"""Where strips run: on this machine's threads or on a Dask cluster, through the same interface."""
+"""Where strips run: on this machine's cores or on a Dask cluster, through the same interface."""
 
 import concurrent.futures
 import contextlib
@@ -14,6 +14,7 @@ from workbench.engine.arena import Arena
 from workbench.engine.at_work import at_work, is_watched
 from workbench.engine.jobs import Order, Queue, Recording, StripResult, advance_copy
 from workbench.engine.lineup import Lineup
+from workbench.engine.python_jobs import PythonJobs
 from workbench.engine.same_code import REMEDY, Code
 from workbench.engine.straight import StraightRun, on_threads
 from workbench.engine.strip import Strip
@@ -26,6 +27,7 @@ Scheduler: TypeAlias = "str | distributed.Client | distributed.deploy.Cluster | 
 
 MOST_THREADS = 1024
 _RUNS_IN_A_ROUND = 100_000  # for each thread
+_WORKERS_SECONDS = 0.25  # for a chunk in worker processes
 _LOOK_SECONDS = 2  # between looks at whether a cluster still has workers
 
 
@@ -57,7 +59,10 @@ def _rounds(jobs: Sequence[Recording], workers: int) -> Iterator[Sequence[Record
 
 
 class Threads:
-    """A pool of this machine's threads. By default it has one for each core that it may use."""
+    """A pool of this machine's threads. By default it has one for each core that it may use.
+
+    For a long job in plain Python, it has as many worker processes.
+    """
 
     chunk_seconds = 0.05
 
@@ -69,8 +74,19 @@ class Threads:
         )
         self.workers = threads or usable or 1
         self._arena = Arena()
+        self._python = PythonJobs(self.workers)
+
+    def close(self) -> None:
+        """End any worker processes now. Otherwise they end when the pool is dropped."""
+        self._python.close()
 
     def run(self, orders: Sequence[Order]) -> list[StripResult]:
+        compiled = iter(self._run_compiled([one for one in orders if not one.lineup.hosts_python]))
+        python = iter(self._python.run([one for one in orders if one.lineup.hosts_python]))
+        self.chunk_seconds = _WORKERS_SECONDS if self._python.has_workers else Threads.chunk_seconds
+        return [next(python if one.lineup.hosts_python else compiled) for one in orders]
+
+    def _run_compiled(self, orders: Sequence[Order]) -> list[StripResult]:
         self._arena.clear()
         prepared = []
         for order in orders:
@@ -79,20 +95,14 @@ class Threads:
         # Users' compiled rules take turns, so that the agent that hangs or crashes can be named.
         turns: dict[Lineup | None, list[Recording]] = {}
         for order, job in zip(orders, prepared, strict=True):
-            # Python agents hold the interpreter lock, so sharing them out would only add waiting.
-            if not job.hosts:
-                owner = order.lineup if is_watched(order.lineup) else None
-                turns.setdefault(owner, []).append(job)
+            turns.setdefault(order.lineup if is_watched(order.lineup) else None, []).append(job)
         for owner, shared in turns.items():
             with at_work(owner):
                 for some in _rounds(shared, self.workers):
                     checkpoint()
                     self._share(some)
         for job in prepared:
-            if job.hosts:
-                job.run()
-            else:
-                job.finish()
+            job.finish()
         return [job.progress for job in prepared]
 
     def go_straight(self, lineup: Lineup, last: int) -> StraightRun:
@@ -187,7 +197,8 @@ def _workers_code() -> Iterator[None]:
 def open_pool(threads: int | None, scheduler: Scheduler) -> Iterator[Pool]:
     """Yield a pool: the Dask cluster of `scheduler`, or else so many `threads` of this machine."""
     if scheduler is None:
-        yield Threads(threads)
+        with contextlib.closing(Threads(threads)) as pool:
+            yield pool
         return
     try:
         from distributed import Client

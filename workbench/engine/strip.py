@@ -1,6 +1,8 @@
 """A strip is a range of runs with all their state: the unit of work for a thread or a worker."""
 
 import copy
+import hashlib
+import itertools
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -57,3 +59,13 @@ def agent_field(lineup: Lineup, memory: Floats, agent: int, name: str) -> Floats
     part = lineup.agents[agent]
     own = memory.transpose(0, 2, 1)[..., lineup.places[agent].own :]
     return part.layout.field(name, own, lineup.testbed.arms, part.constants)
+
+
+def pulls_so_far(lineup: Lineup, strip: Strip) -> bytes:
+    """Return a checksum of how often each run has pulled each arm, and of what that has paid."""
+    checksum = hashlib.blake2b()
+    if strip.memory is not None:
+        for agent, name in itertools.product(range(len(lineup.agents)), ("n", "total")):
+            values = agent_field(lineup, strip.memory, agent, name)
+            checksum.update(values.reshape(strip.blocks * WIDTH, -1)[: len(strip.runs)].tobytes())
+    return checksum.digest()

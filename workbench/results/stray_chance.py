@@ -5,7 +5,6 @@ done only after such a sign.
 """
 
 import contextlib
-import pickle
 import random
 import sys
 from collections.abc import Iterator
@@ -26,11 +25,6 @@ _SOURCES = {
     "urandom",
 }
 _KNOWN_PACKAGES = {*sys.stdlib_module_names, "numpy", "workbench"}
-
-
-def shared_generators() -> object:
-    """Return the state of `random` and of NumPy's global generator, to compare later."""
-    return random.getstate(), pickle.dumps(np.random.get_state())
 
 
 def may_have_own_generator(kind: type) -> bool:

@@ -113,6 +113,8 @@ def _run_in_order(earlier: list[Call], call: Callable[[], T]) -> T:
 
 
 def _begin(kind: Callable[[], Activity]) -> None:
+    if "activity" in serving.kept:
+        serving.kept["activity"].discard()  # which ends its workers
     serving.kept["activity"] = kind()
 
 

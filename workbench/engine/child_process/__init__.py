@@ -1,1 +1,1 @@
-"""Runs users' code in a child process, so that a hang or a crash leaves the window working."""
+"""Runs users' code in child processes: to keep the window safe from it, and to use all cores."""

@@ -3,24 +3,29 @@
 import contextlib
 import math
 import multiprocessing
+import os
 import signal
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from multiprocessing import resource_tracker
 from types import ModuleType
 from typing import Any, TypeVar
 
 from workbench.base.background import CancelledError, current_supervisor
 from workbench.base.declare import InputError
 from workbench.base.declare.origin import users_classes
-from workbench.engine.child_process.serving import ChildStatus, either, serve
+from workbench.engine.child_process.serving import ChildStatus, either, serve, workers
 from workbench.engine.child_process.wire import Wire
 
 T = TypeVar("T")
 SILENT_SECONDS = 3.0  # after which the user is told that their code does not answer
 _POLL_SECONDS = 0.05
 _STARTING = "Starting a process for your code…"
+# The libraries under NumPy read these as they load, and would start a thread for every core.
+_THREAD_COUNTS = [f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA")]
+_ONE_THREAD = dict.fromkeys([*_THREAD_COUNTS, "VECLIB_MAXIMUM_THREADS"], "1")
 _start_lock = threading.Lock()
 
 
@@ -34,9 +39,11 @@ class Child:
     Args:
         suspects: The names to blame for a hang or a crash, if the child has not said which agent
             or testbed is running.
+        is_worker: Whether it is one of several that share the cores, so that it gets one thread.
     """
 
-    def __init__(self, suspects: str) -> None:
+    def __init__(self, suspects: str, is_worker: bool = False) -> None:
+        self._is_worker = is_worker
         self.suspects = suspects
         self.wire = Wire()
         self.has_ended = False
@@ -45,8 +52,11 @@ class Child:
         self._status.write("notice", _STARTING)
         self._connection, other_end = context.Pipe()
         self._process = context.Process(target=serve, args=(other_end, self._status), daemon=True)
-        with other_end, _start_lock, _main_module_hidden():
+        variables = _ONE_THREAD if is_worker else {}
+        with other_end, _start_lock, _starting_with(variables), _interrupts_held():
             self._process.start()
+        if is_worker:
+            workers[id(self)] = self._status
 
     def __enter__(self) -> "Child":
         return self
@@ -73,23 +83,61 @@ class Child:
             TimeLimitError: The call took longer than `limit_seconds`.
             InputError: The child crashed or exited.
         """
+        self.send(function)
+        self._wait_for_answer(limit_seconds, grace_seconds)
+        result: T = self.receive()
+        return result
+
+    def send(self, function: Callable[[], Any]) -> None:
+        """Have the child call `function`, without waiting. `receive` gives the result."""
         packed = self.wire.pack(function)
-        try:
+        with contextlib.suppress(OSError):  # the child has died, which `receive` reports
             self._connection.send_bytes(packed)
-            self._wait_for_answer(limit_seconds, grace_seconds)
+
+    def has_answered(self, seconds: float = 0) -> bool:
+        """Tell whether the child has answered or died. Wait up to so many `seconds` for that."""
+        try:
+            return self._connection.poll(seconds) or not self._process.is_alive()
+        except OSError:
+            return True
+
+    @property
+    def pid(self) -> int:
+        """The number of the process."""
+        return self._process.pid or 0
+
+    @property
+    def running(self) -> str:
+        """The name of the user's code that the child is running, or ""."""
+        return str(self._status.read("names")).strip('"')
+
+    def receive(self) -> Any:
+        """Return the answer or raise its error, once `has_answered` is true."""
+        try:
+            if not self._connection.poll():  # a process that it started may hold the pipe open
+                raise EOFError
             packed = self._connection.recv_bytes()
         except (EOFError, OSError):
             raise self._crash_error() from None
-        result: T
         result, error = self.wire.unpack(packed)
         if error is not None:
             raise error
         return result
 
     def end(self) -> None:
-        """Kill the process, whatever it is doing."""
+        """Kill the process and its workers, whatever they are doing."""
+        import psutil
+
         self.has_ended = True
+        workers.pop(id(self), None)
+        started = []
+        if not self._is_worker and self._process.is_alive():
+            with contextlib.suppress(psutil.Error):
+                started = psutil.Process(self.pid).children(recursive=True)
         self._process.kill()
+        for process in started:
+            with contextlib.suppress(psutil.Error):
+                process.kill()
         self._process.join()
         self._connection.close()
 
@@ -98,9 +146,7 @@ class Child:
         began = time.monotonic()
         shown = ""
         try:
-            while not self._connection.poll(_POLL_SECONDS):
-                if not self._process.is_alive():  # a process that it started may hold the pipe open
-                    raise EOFError
+            while not self.has_answered(_POLL_SECONDS):
                 if notice := self._status.read("notice"):
                     began = time.monotonic()
                 seconds = time.monotonic() - began
@@ -140,14 +186,35 @@ class Child:
 
 
 @contextlib.contextmanager
-def _main_module_hidden() -> Iterator[None]:
-    """Hide `__main__`, so that the child does not run the script that opened the window."""
-    main = sys.modules["__main__"]
+def _starting_with(variables: dict[str, str]) -> Iterator[None]:
+    """Set a child's environment variables, and hide `__main__` so that it runs no script again."""
+    main, usual = sys.modules["__main__"], os.environ.copy()
+    method = multiprocessing.get_start_method(allow_none=True)
     sys.modules["__main__"] = ModuleType("__main__")
+    os.environ.update(variables)
     try:
         yield
     finally:
         sys.modules["__main__"] = main
+        for name in variables:
+            del os.environ[name]
+        os.environ.update({name: usual[name] for name in variables if name in usual})
+        # Starting a process settles the method, which a script may still want to choose.
+        multiprocessing.set_start_method(method, force=True)
+
+
+@contextlib.contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Delay Ctrl-C. A child inherits that, and so prints no traceback while it is starting."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it would let Ctrl-C through again
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
 
 
 def suspects_in(experiment: Any) -> str:

@@ -1,5 +1,6 @@
 """The code that runs in the child process: it answers calls, and reports what it is doing."""
 
+import contextlib
 import ctypes
 import multiprocessing
 import os
@@ -7,7 +8,7 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from workbench.base.background import Supervisor, supervised_by
@@ -23,6 +24,8 @@ _TEXT_BYTES = 1024
 
 wire = Wire()  # the child's end
 kept: dict[str, Any] = {}  # what one call in the child leaves for later calls
+_serving = threading.Event()
+_last_acts: list[Callable[[], None]] = []
 
 
 class ChildStatus(ctypes.Structure):
@@ -43,6 +46,23 @@ class ChildStatus(ctypes.Structure):
         return str(getattr(self, field).decode(errors="replace"))
 
 
+workers: dict[int, ChildStatus] = {}  # of the workers that this process has started
+
+
+def is_serving() -> bool:
+    """Tell whether this process is a child that answers calls."""
+    return _serving.is_set()
+
+
+def kill_when_orphaned(pids: Iterable[int]) -> None:
+    """Have this child kill these other children, if their parent dies."""
+    import psutil
+
+    for pid in pids:
+        with contextlib.suppress(psutil.Error):
+            _last_acts.append(psutil.Process(pid).kill)
+
+
 def either(names: Iterable[str]) -> str:
     """Quote each name once, and join them with "or"."""
     return " or ".join(map(quoted, dict.fromkeys(names)))
@@ -61,6 +81,8 @@ class _StatusWriter(Supervisor):
 def serve(connection: Any, status: ChildStatus) -> None:
     """Answer the calls that arrive on `connection`, until it is closed."""
     open_missing_streams()
+    _serving.set()
+    multiprocessing.current_process().daemon = False  # or it could not start workers of its own
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal's Ctrl-C is for the window
     threading.Thread(target=_monitor, args=[status], name="monitor", daemon=True).start()
     at_work.watch(lambda names: status.write("names", either(names)))
@@ -100,7 +122,10 @@ def _monitor(status: ChildStatus) -> None:
     assert parent is not None
     while parent.is_alive():
         stacks = map(traceback.extract_stack, sys._current_frames().values())
-        places = map(last_place, stacks)
+        places = [*map(last_place, stacks), *(one.read("place") for one in workers.copy().values())]
         status.write("place", os.path.basename(next(filter(None, places), "")))
         parent.join(_MONITOR_SECONDS)
+    for kill in _last_acts:
+        with contextlib.suppress(Exception):
+            kill()
     os._exit(1)

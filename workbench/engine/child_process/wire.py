@@ -1,13 +1,17 @@
 """Pickles the messages between the window and its child process."""
 
 import io
+import marshal
 import pickle
 from collections.abc import Iterable
+from types import CodeType
 from typing import Any
 
 import cloudpickle
 
 from workbench.agents.plugins import classes_of, origin_of
+
+_REPEATABLE_FORMAT = 2  # in later ones, the same code does not always give the same bytes
 
 
 class Wire:
@@ -40,7 +44,16 @@ class Wire:
         return _Unpickler(io.BytesIO(packed), self._held).load()
 
 
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+class CodePickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Keeps the file of each function, which cloudpickle drops, so that errors can name it."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, CodeType):
+            return marshal.loads, (marshal.dumps(value, _REPEATABLE_FORMAT),)
+        return super().reducer_override(value)
+
+
+class _Pickler(CodePickler):
     def __init__(self, file: io.BytesIO, places: dict[str, dict[int, int]]) -> None:
         super().__init__(file)
         self._places = places
