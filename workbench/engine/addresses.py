@@ -25,7 +25,7 @@ _LIVE_AT = TESTBED.start_of("live", 0) * VECTOR_BYTES
 
 
 def observation_sizes(problem: Problem) -> dict[str, int]:
-    """Return the parts of the observation, in their order in memory, each with its size.
+    """Return the size of each part of the observation, in vectors, in memory order.
 
     The observation is what the testbed shows to the agents at a step.
     """
@@ -44,9 +44,10 @@ def observation_vectors(problem: Problem) -> int:
 
 
 def shown_places(problem: Problem) -> dict[str, tuple[int, int]]:
-    """Return where the observation has what plain Python gives and gets, by its name there.
+    """Return the position of "segment", "context", "available" and "features" in memory.
 
-    Each has its place, counted from the start of the observation, and its size in vectors.
+    Each value is (bytes from the start of the observation, size in vectors). Agents and testbeds in
+    plain Python exchange their data there.
     """
     sizes = observation_sizes(problem)
     extras = sizes["segment"] + sizes["context"]
@@ -60,15 +61,15 @@ def shown_places(problem: Problem) -> dict[str, tuple[int, int]]:
 
 
 class Needs(NamedTuple):
-    """How many vectors each part of one agent takes."""
+    """The memory that each part of an agent needs, in vectors (one number for each of 8 runs)."""
 
     stop: int  # the stopping rule's fields
     run_fields: int
     plain: int  # the run fields and the arm fields
     own: int  # those and the shaped fields
-    aside: int  # a copy of the plain fields, to undo a choice that a log passes over
+    aside: int  # a backup of the plain fields, to undo a choice that does not match a log's row
     late_context: int  # the observation that is kept with a pull whose reward is late
-    naming_field: int | None  # not a size: which of its own vectors holds the arm that it names
+    naming_field: int | None  # not a size: the index of the vector with its recommended arm
 
 
 class Places(NamedTuple):
@@ -84,7 +85,7 @@ class Places(NamedTuple):
 
 
 def lay_out(start: int, agents: Sequence[Needs], queue_slots: int) -> list[Places]:
-    """Return each agent's places in a block, beginning at the vector `start`."""
+    """Return where each agent's parts start in a block. The first agent starts at `start`."""
     places = []
     for needs in agents:
         stop = start + LEDGER_VECTORS
@@ -98,7 +99,7 @@ def lay_out(start: int, agents: Sequence[Needs], queue_slots: int) -> list[Place
 
 
 def set_places(player: Player, needs: Needs, places: Places) -> None:
-    """Write an agent's places into its `Player` struct, in bytes."""
+    """Write the byte offsets and sizes of an agent's parts into its `Player` struct."""
     player.ledger_at = places.ledger * VECTOR_BYTES
     player.stop_at = places.stop * VECTOR_BYTES
     player.own_at = places.own * VECTOR_BYTES
@@ -116,7 +117,7 @@ def set_places(player: Player, needs: Needs, places: Places) -> None:
 
 
 class Tile(NamedTuple):
-    """All that is needed to find a state in the tile that a job is working on.
+    """The addresses and sizes needed to find any run's state in the current tile of runs.
 
     It is a copy of some of the job's members, so that the compiler can keep it in registers.
     """
@@ -165,7 +166,7 @@ def with_arms(tile: Tile, arms: int) -> Tile:
 
 
 def noise_at(t: int) -> int:
-    """Return the place of the noise that was drawn for step `t`."""
+    """Return the byte offset, within a block, of the reward noise for step `t`."""
     return _NOISE_AT + (t - 1) % NOISE_STEPS * VECTOR_BYTES
 
 
@@ -177,14 +178,17 @@ def move_to_tile(job: Job, first_block: int) -> None:
 
 
 def narrow_to_block(job: Job, start: int, first_block: int, block: int) -> None:
-    """Make the job work on just one `block` of the tile that has this `start` and first block."""
+    """Restrict the job to one `block` of eight runs.
+
+    `start` is the address of the whole tile, and `first_block` is the index of its first block.
+    """
     job.tile = start + block * job.block_bytes
     job.first_block = first_block + block
     job.tile_blocks = 1
 
 
 def view(layout: Layout, tile: Tile, block: int, place: int) -> State:
-    """Return the state whose fields begin at a place in one block. The testbed's place is 0."""
+    """Return a view of the fields that start `place` bytes into a block. The testbed is at 0."""
     start = tile.start + block * tile.block_bytes
     return state(
         layout,
@@ -200,7 +204,7 @@ def view(layout: Layout, tile: Tile, block: int, place: int) -> State:
 
 
 def vectors(tile: Tile, block: int, place: int, count: int) -> Row:
-    """Return `count` vectors from a place in one block."""
+    """Return a view of `count` vectors, starting `place` bytes into one block of the tile."""
     return row(tile.start + block * tile.block_bytes + place, count)
 
 
@@ -210,7 +214,7 @@ def whole_block(tile: Tile, block: int) -> Row:
 
 
 def key_of_each_lane(tile: Tile, block: int) -> Floats:
-    """Return a block's run keys as an array, so that each lane can be set by itself."""
+    """Return the random keys of a block's eight runs as an array, so each can be set separately."""
     return floats(tile.start + block * tile.block_bytes, WIDTH)  # the key is the first field
 
 
@@ -220,21 +224,21 @@ def current_player(job: Job) -> Player:
 
 
 def slot_at(job: Job, player: Player, step: int) -> int:
-    """Return the place of a step's pull, in the queue where it waits for its reward to arrive."""
+    """Return the byte offset of the queue slot where a step's pull waits for its reward."""
     if job.queue_slots == 1:
         return player.queue_at
     return player.queue_at + step % job.queue_slots * player.slot_bytes
 
 
 def context_of_pull(job: Job, player: Player, slot: int) -> int:
-    """Return the place of the observation that belongs to the pull in this slot."""
+    """Return the byte offset of the observation that the agent saw for the pull in `slot`."""
     if player.late_context_vectors:
         return slot + PULL_VECTORS * VECTOR_BYTES
     return job.context_at
 
 
 def append_to_tape(job: Job, place: int, count: int) -> None:
-    """Copy the first run's values of `count` vectors to the tape."""
+    """Append the first run's values of `count` vectors to the tape, the log of a traced run."""
     source = floats(job.tile + place, count * WIDTH)
     tape = floats(job.tape, count)
     for index in range(count):
@@ -248,7 +252,7 @@ def scratch_row(job: Job, index: int) -> Row:
 
 
 def score_row(job: Job, index: int, scores: int) -> Row:
-    """Return one of the current agent's scores, with a vector for each block of the strip."""
+    """Return the memory for the current agent's score number `index`, a vector for each block."""
     rows_before = job.agent_index * scores + index
     return row(job.scores + rows_before * job.strip_blocks * VECTOR_BYTES, job.strip_blocks)
 

@@ -56,12 +56,13 @@ class AgentHost(Host):
             self._learn()
 
     def follow_up(self, operation: int) -> None:
-        """Copy the objects' chances and posteriors into the state, for a trace or a stopping rule.
+        """Copy the Python agents' probabilities and posteriors into the engine's state.
 
-        This waits for the kernel, which puts the copy of the step's segment into those fields.
+        Traces and stopping rules read them there. This must run after the kernel, which loads the
+        current segment's values into the same fields.
         """
         traits = self._agent.traits
-        is_read = self._may_stop or len(self.strip.runs) == 1  # a run that is looked at plays alone
+        is_read = self._may_stop or len(self.strip.runs) == 1  # a traced run is simulated alone
         if operation == START or not (is_read and (traits.keeps_chances or traits.keeps_posterior)):
             return
         runs = self._among(self._running()).tolist()
@@ -88,7 +89,7 @@ class AgentHost(Host):
         return made
 
     def _methods(self, name: str, served: np.ndarray, context_at: int) -> Iterator[Any]:
-        """Yield that method of each `served` run's object, with the arguments that it names."""
+        """Yield the method `name` of each `served` run's agent, with optional arguments bound."""
         runs = self._among(served).tolist()
         copies = [0] * len(runs)
         if self._copies > 1:
@@ -119,7 +120,7 @@ class AgentHost(Host):
         return chosen.nonzero()[0] + self.job.first_block * WIDTH
 
     def _running(self) -> np.ndarray:
-        """Return, for each of the tile's runs, whether no stopping rule has ended it."""
+        """Return a mask of the tile's runs that a stopping rule has not ended yet."""
         if not self._may_stop:
             return np.ones(len(self.tile_runs), bool)
         ledger = self.read(current_player(self.job).ledger_at, LEDGER_VECTORS)
@@ -134,7 +135,7 @@ class AgentHost(Host):
         arms = self._problem.arms
         picks = []
         context_at = self.job.context_at
-        # Read apart from the argument, since `choose` may change the list that it is given.
+        # Read the offers separately, since `choose` may change the list that it is given.
         offers = self._argument("available", asked, context_at) if self._problem.has_offers else []
         for at, choose in enumerate(self._methods("choose", asked, context_at)):
             pick = choose(t)

@@ -33,13 +33,13 @@ from workbench.kernels.streams import Purpose, attempt_luck, step_luck
 
 
 def still_running(tile: Tile, block: int, ledger_at: int) -> Mask:
-    """Return the runs of a block that no stopping rule has ended."""
+    """Return a mask of the block's runs that a stopping rule has not ended yet."""
     ledger = view(LEDGER, tile, block, ledger_at)
     return (ledger.live > 0.0) & (ledger.stopped_at == 0.0)
 
 
 def _chose_among_nans(s: State, arm: Lanes) -> Mask:
-    """Return the runs in which a score is NaN, unless an untried arm is pulled anyway."""
+    """Return a mask of the runs where some arm's score is NaN and `arm` has been tried before."""
     spoiled = s.score[0] != s.score[0]
     for a in range(1, s.arms):
         spoiled = spoiled | (s.score[a] != s.score[a])
@@ -55,7 +55,10 @@ def _check_offer(job: Job, s: State, arm: Lanes) -> None:
 
 @functools.cache
 def agent_kernel(layout: Layout, rules: Rules, fixed_arms: int) -> KernelRule:
-    """Return the kernel of an agent. It keeps `n` and `total`, and checks a user's choices.
+    """Return the function that applies an agent's rules to every run of a tile.
+
+    It also updates each arm's count `n` and reward sum `total`, and checks that a user's agent
+    chooses valid arms.
 
     `fixed_arms` is the number of arms if it can never change, and otherwise 0.
     """

@@ -1,4 +1,4 @@
-"""Memory that one chunk of steps needs only while it lasts, and that the next chunk uses again.
+"""Reuses one piece of memory for the temporary arrays of each chunk of steps.
 
 A new array's pages are mapped one by one as they are first written. For a long run of few agents,
 that takes as long as the simulation itself.
@@ -22,7 +22,7 @@ _spare: collections.deque[NDArray[np.uint8]] = collections.deque(maxlen=1)
 
 
 class Arena:
-    """Hands out arrays from one piece of memory. When it is dropped, the next arena gets that."""
+    """Allocates arrays from one buffer, which passes to the next arena when this one is deleted."""
 
     def __init__(self) -> None:
         self._memory = _spare_or_new()

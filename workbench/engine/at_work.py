@@ -13,12 +13,12 @@ _watchers: list[Callable[[list[str]], None]] = []
 
 
 def watch(watcher: Callable[[list[str]], None]) -> None:
-    """Call `watcher` with the names of all that are running, each time that they change."""
+    """Register `watcher`, to be called with the names of the running user code at each change."""
     _watchers.append(watcher)
 
 
 def is_watched(lineup: Lineup) -> bool:
-    """Tell whether the lineup has a user's code and someone is watching.
+    """Tell whether the lineup contains a user's code and a watcher has been registered.
 
     Only the window's child process watches, so nothing else is slowed.
     """
@@ -32,7 +32,7 @@ def owners(lineup: Lineup) -> list[str]:
 
 
 def at_work(lineup: Lineup | None) -> contextlib.AbstractContextManager[None]:
-    """Return a context in which the lineup's own code counts as running."""
+    """Return a context manager that reports the lineup's user-written code as running."""
     if lineup is None or not is_watched(lineup):
         return contextlib.nullcontext()
     return named(" or ".join(owners(lineup)))

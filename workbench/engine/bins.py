@@ -1,4 +1,4 @@
-"""Says which steps each row of the curves stands for. This does not depend on the horizon.
+"""Maps simulation steps to rows of the result curves, independently of the run's length.
 
 Each of the first 100,000 steps has its own row. After that, a row is a *bin* of several steps, and
 there are 1,000 rows each time the step doubles.
@@ -12,7 +12,7 @@ _ROWS_PER_DOUBLING = 1000
 
 
 def bin_of(t: int) -> tuple[int, int, int]:
-    """Return the row that holds step `t`, the last step before that row, and its last step."""
+    """Return (row, before, last): step `t` is in the curve row for steps `before` + 1 to `last`."""
     if t <= EXACT_STEPS:
         return t - 1, t - 1, t
     row, start = EXACT_STEPS, EXACT_STEPS

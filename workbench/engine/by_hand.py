@@ -1,4 +1,4 @@
-"""Teaches an agent pulls that a person makes up, one at a time."""
+"""Lets a person teach an agent by typing in arms and rewards, one pull at a time."""
 
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ from workbench.experiment import Cell, Experiment
 
 
 class ByHand:
-    """A cell's agent by itself, on a testbed that stands still at its first step.
+    """An agent that learns from pulls entered by hand. Its testbed is frozen at the first step.
 
     Every arm is on offer, and no stopping rule fires. The rules run uncompiled, so there is no wait
     for the compiler.

@@ -14,7 +14,7 @@ _ALWAYS_FITS = 100_000_000
 
 
 def _bytes_of(experiment: Experiment, at_once: Sequence[Lineup], held: int) -> tuple[int, int, int]:
-    """Return the memory for the runs' state, for the curves and for the scores."""
+    """Return the bytes needed for the runs' state, for the curves and for the scores."""
     cells = len(experiment.cells)
     state = held or sum(lineup.state_bytes for lineup in at_once)
     curves = 8 * sum(row_count(cell.steps) for cell in experiment.cells) * len(CURVE_COLUMNS)
@@ -23,12 +23,12 @@ def _bytes_of(experiment: Experiment, at_once: Sequence[Lineup], held: int) -> t
 
 
 def check_fits(experiment: Experiment, at_once: Sequence[Lineup], held: int = 0) -> None:
-    """Raise `InputError`, with what to lower, if the experiment needs more memory than is free.
+    """Raise `InputError` if the experiment needs more memory than is free. Say what to reduce.
 
     Args:
         experiment: gives the size of the curves and the scores.
-        at_once: the lineups that are under way at the same time.
-        held: the bytes that they hold, if they do not keep the state of all runs.
+        at_once: the lineups that are simulated at the same time.
+        held: the bytes of state that they use, or 0 if they keep the state of every run.
     """
     needed = sum(_bytes_of(experiment, at_once, held))
     if needed >= _ALWAYS_FITS and needed >= 0.8 * (free := available()):
@@ -36,7 +36,10 @@ def check_fits(experiment: Experiment, at_once: Sequence[Lineup], held: int = 0)
 
 
 def check_within(experiment: Experiment, at_once: Sequence[Lineup], most: int, what: str) -> None:
-    """Raise `InputError` if more than `most` bytes are needed. `what` names who has that limit."""
+    """Raise `InputError` if the experiment needs more than `most` bytes.
+
+    `what` is the subject of the message: "<what> may take at most 2 GB".
+    """
     if sum(_bytes_of(experiment, at_once, 0)) > most:
         raise _too_large(experiment, at_once, 0, f"{what} may take at most {most / 1e9:g} GB")
 
@@ -58,7 +61,11 @@ def _too_large(
 
 
 def _bulk_of(lineup: Lineup, keeps_runs: bool) -> tuple[str, str]:
-    """Return the key to blame, and what to lower, for the largest part of the runs' state."""
+    """Find what makes the runs' state so large, for an out-of-memory error.
+
+    Return the setting that the error belongs to, and words for what to reduce, such as "runs or
+    arms".
+    """
     part = max(lineup.agents, key=lambda one: one.vectors)
     problem = part.problem
     plain = part.layout.plain_vectors(part.problem.arms)

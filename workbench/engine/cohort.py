@@ -1,4 +1,4 @@
-"""A cohort is a lineup under way: its strips, and what they have recorded so far."""
+"""Holds a simulation in progress: the state of its runs, and the results recorded so far."""
 
 import ctypes
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ _CURVES_OF_TRUTH = [at for at, name in enumerate(CURVE_COLUMNS) if not name.star
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """The results of one cell up to a step: its curves, and each run's scores."""
+    """The results of one agent on one testbed up to a step: its curves, and each run's scores."""
 
     cell: Cell
     step: int
@@ -34,7 +34,7 @@ class Outcome:
 
     @property
     def scored_steps(self) -> int:
-        """How many of its steps count in the scores."""
+        """The number of steps that count in the scores: those from `score_from` on."""
         return max(self.step - self.score_from + 1, 0)
 
     def curve(self, column: str) -> Floats:
@@ -47,21 +47,24 @@ class Outcome:
 
 
 class Cohort:
-    """A lineup that is being simulated, with room for curves up to the step `horizon`."""
+    """A testbed and its agents while they are being simulated, with their results so far.
+
+    The curves have room for the steps up to `horizon`.
+    """
 
     def __init__(self, lineup: Lineup, horizon: int) -> None:
         self.lineup = lineup
-        self.overhead_seconds: float | None = None  # its share of the time of a one-step chunk
+        self.overhead_seconds: float | None = None  # the fixed cost of a chunk, once timed
         self.restart()
         lineup.prepare()
         self._curves = np.empty((len(lineup.agents), row_count(horizon), len(CURVE_COLUMNS)))
         self._scores = np.empty((len(lineup.agents), len(SCORE_COLUMNS), 0))
 
     def restart(self) -> None:
-        """Go back to the start, with new strips."""
+        """Go back to step 0, and discard the state of all runs."""
         self.step = 0
         self.strips = [Strip(runs) for runs in self.lineup.spans()]
-        self.torn = False  # true after a failed chunk: the results hold, but the strips do not
+        self.torn = False  # true after a failed chunk: the results are valid, the state is not
 
     def extend_horizon(self, horizon: int) -> None:
         """Make room in the curves for a longer run."""
@@ -76,7 +79,7 @@ class Cohort:
         return Outcome(cell, self.step, curves, self._scores[agent], self.lineup.score_from)
 
     def absorb(self, progress: Sequence[StripResult], last: int) -> None:
-        """Take in what each strip has recorded, up to step `last`."""
+        """Merge the results of each strip, up to step `last`, into the curves and scores."""
         for agent in range(len(self.lineup.agents)):
             self._merge_curves(agent, progress, last)
             if self.lineup.testbed.is_users_own:
@@ -100,7 +103,10 @@ class Cohort:
                     row[:] = np.nan
 
     def _check_rewards(self, agent: int, last: int) -> None:
-        """Raise if a reward was not finite. The curves show that, so no single pull is checked."""
+        """Raise `InputError` if a new row of the reward curve is NaN or infinite.
+
+        One bad reward spoils its whole row, so single pulls need no check.
+        """
         first_row = bin_of(self.step + 1)[0]
         rewards = self._curves[agent, first_row : row_count(last), CURVE_COLUMNS.index("reward")]
         spoiled = np.flatnonzero(~np.isfinite(rewards))

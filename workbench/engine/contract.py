@@ -21,7 +21,7 @@ STRAY_INDEX, BAD_CHOICE, RAISED, NO_MATCH, BAD_MEAN, NOT_ON_OFFER, NONE_ON_OFFER
 
 @struct
 class Job(Structure):
-    """The work of taking one strip of runs from one step to another, and how far it has got."""
+    """The task of simulating a range of runs from one step to another, and its progress."""
 
     fault: int  # first, so that the job's address is also this member's
 
@@ -41,7 +41,7 @@ class Job(Structure):
     testbed_moves: int
     pays_by_noise: int
     is_coin: int
-    choosing_kernel: int  # 0, or what chooses in the agent's place: on a log, or for forced pulls
+    choosing_kernel: int  # replaces the agent's choice on a log or for forced pulls; else 0
     agents: int  # an array of `Player`
     agent_count: int
     forced_arms: int  # an array of floats
@@ -50,8 +50,8 @@ class Job(Structure):
 
     # The strip.
     memory: int
-    keeps: int  # if not, the memory holds one tile, and each tile reuses it
-    is_started: int  # if so, even step 1 goes on from the state in the memory
+    keeps: int  # 1 to keep every run's state; if 0, all tiles reuse one tile's memory
+    is_started: int  # if 1, the runs are already initialised, even at step 1
     first_run: int
     end_run: int
     strip_blocks: int
@@ -82,12 +82,12 @@ class Job(Structure):
     arrived: int  # how many rewards had reached the agents before this step
     due: int  # and how many will have after it
     agent_index: int
-    attempt: int  # how many of a log's rows the agent has passed over in this step
+    attempt: int  # how many rows of a log the agent has skipped in this step
 
 
 @struct
 class Player(Structure):
-    """One agent of a job: its kernels, and the places of its parts in a block."""
+    """One agent of a job: the addresses of its kernels, and the byte offsets of its parts."""
 
     kernel: int
     constants: int
@@ -97,7 +97,7 @@ class Player(Structure):
     stop_at: int
     own_at: int
     counts_at: int
-    names_at: int  # 0 unless the agent names an arm itself
+    names_at: int  # where the agent's recommended arm is; 0 if it recommends none
     aside_at: int
     aside_vectors: int  # 0 unless it chooses anew for each row of a log
     queue_at: int
@@ -107,14 +107,14 @@ class Player(Structure):
 
 @struct
 class TracedStep(Structure):
-    """A step that is written to the tape."""
+    """The number of a step whose state is recorded on the tape, the log of a traced run."""
 
     step: int
 
 
 @struct
 class TapePiece(Structure):
-    """Some vectors of a block that a traced step copies to the tape."""
+    """A range of a block's memory that is copied to the tape at each traced step."""
 
     at: int
     vectors: int
@@ -140,12 +140,13 @@ class QueuedJob(Structure):
 # Noise is drawn for several steps at once, since independent draws overlap in the processor.
 NOISE_STEPS = 8
 _NOISE = tuple(f"noise_{step}" for step in range(NOISE_STEPS))
-# For a replayed log: the row's arm, whether a row is still needed, the arm that it must have, and
-# how many rows have been passed.
+# For a replayed log: the current row's arm, whether a row is still needed, the arm that the row
+# must have, and how many rows have been read.
 _ON_LOG = ("logged", "waiting", "sought", "position")
 
-# The first fields of every testbed. `key` identifies the run's luck, and `live` is 0 in lanes that
-# only pad a block. `best` is the largest mean. `pulled_mean` and `loss` belong to the latest pull.
+# The first fields of every testbed. `key` seeds the run's random numbers, and `live` is 0 in lanes
+# that only pad a block. `best` is the largest mean. `pulled_mean` and `loss` belong to the latest
+# pull.
 TESTBED = Layout(
     ("key", "live", "best", "pulled_mean", "loss", *_ON_LOG, *_NOISE),
     ("means",),
@@ -166,7 +167,7 @@ LEDGER = Layout(
         "bin_reward",  # since the curves' last row
         "bin_optimal",
         "stopped_at",  # 0 until a stopping rule fires
-        "named",  # the arm that the stopping rule named
-        "position",  # how many of a log's rows it has passed
+        "named",  # the arm that the stopping rule declared best
+        "position",  # how many rows of a log the agent has read
     )
 )

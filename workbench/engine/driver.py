@@ -6,7 +6,7 @@
         the testbed pays and, if it has states, sets the next one
         the pull is scored
         it learns from the rewards that arrive
-        its stopping rule looks
+        its stopping rule decides whether to stop
 
 The driver knows no agent and no testbed. It calls their kernels by address, so each compiles on
 its own, and code in plain Python is just another address.
@@ -99,7 +99,10 @@ def _keep_context(job: Job, player: Player) -> None:
 
 
 def _write_tape(job: Job, player: Player, first: int, end: int) -> None:
-    """Copy the pieces from `first` up to `end` to the tape. `tape.py` says what they are."""
+    """Record the state of a traced run: copy pieces `first` to `end` - 1 of it to the tape.
+
+    `tape.py` lists the pieces.
+    """
     past_first_slot = slot_at(job, player, job.step) - player.queue_at
     for index in range(first, end):
         piece = struct_at(TapePiece, job.tape_pieces, index)
@@ -107,7 +110,7 @@ def _write_tape(job: Job, player: Player, first: int, end: int) -> None:
 
 
 def _start(job: Job) -> None:
-    """Clear the tile's memory, give each run its key, and start the testbed and the agents."""
+    """Clear the tile's memory, seed each run, and initialise the testbed and the agents."""
     tile = tile_of(job, 0)
     job.step = 0
     for block in range(tile.blocks):
@@ -133,7 +136,10 @@ def _start(job: Job) -> None:
 
 
 def run_job(job: Job) -> None:
-    """Run a job to its end or its first fault. The job then says which tile, step and agent."""
+    """Run a job to its end, or to its first error.
+
+    After an error, the job's members say in which tile, step and agent it happened.
+    """
     # A tile takes all its steps at once, while its state is in the processor's cache.
     end_tile = job.end_tile or (job.strip_blocks - 1) // job.most_tile_blocks + 1
     for tile in range(job.first_tile, end_tile):

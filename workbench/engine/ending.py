@@ -72,7 +72,7 @@ def _write_nothing(job: Job, block: int, ending: RunTotals) -> None:
 
 
 def _also_writing(write_earlier: Writer, score: Score) -> Writer:
-    """Return a writer that calls the earlier one and then writes this score.
+    """Return a function that calls `write_earlier` and then writes one more `score`.
 
     The writers form a chain, because compiled code cannot loop over functions.
     """

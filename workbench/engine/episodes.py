@@ -28,11 +28,11 @@ class Episodes:
     passes_turns: bool = False
 
     def then(self, record: Record) -> "Episodes":
-        """Return these episodes followed by those that end in the next steps, which are given."""
+        """Return a copy that also has the episodes which end in `record`, the run's next steps."""
         has_ended = record.carry == 0
         flips = self.side * np.cumprod(np.where(record.carry < 0, -1.0, 1.0))
         ends = np.flatnonzero(has_ended)
-        # An episode's first player has the sign 1, whatever the flips before it have come to.
+        # An episode's first player has the sign 1, however many turns came before the episode.
         sides = flips * np.append(1.0, flips[ends])[np.cumsum(has_ended)]
         earned = self.earned + np.cumsum(record.reward * np.append(self.side, sides[:-1]))
         count = np.append(self.count, self.ended + 1 + np.arange(len(ends)))
@@ -50,12 +50,15 @@ class Episodes:
         )
 
     def until(self, step: int) -> "Episodes":
-        """Return the episodes that have ended by a step, for reading only."""
+        """Return the episodes that have ended by `step`. Do not call `then` on the result."""
         kept = int(np.searchsorted(self.end, step, "right"))
         return replace(self, end=self.end[:kept], count=self.count[:kept], total=self.total[:kept])
 
     def returns(self, latest: int) -> Floats:
-        """Return the mean return from each entry to the next, for the `latest` entries at most."""
+        """Return the total reward of each of the last `latest` episodes.
+
+        In a very long run, each value is the mean over a group of `stride` episodes.
+        """
         return np.diff(self.total[-latest - 1 :]).round(9) / self.stride
 
 

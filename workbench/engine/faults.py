@@ -1,4 +1,4 @@
-"""Puts a job's fault into words: the agent, the step, and the line of the user's code."""
+"""Builds the error messages for a failed job, with the agent, the step and the user's line."""
 
 import traceback
 
@@ -18,7 +18,7 @@ from workbench.kernels.layout import Floats
 
 
 def step_text(job: Job) -> str:
-    """Return the job's step as words for a message."""
+    """Return the job's step for a message, such as "step 1,500" or "the start"."""
     return f"step {job.step:,}" if job.step else "the start"
 
 
@@ -28,7 +28,7 @@ def _place_of_choice(part: AgentPart) -> str:
 
 
 def bad_choice(lineup: Lineup, job: Job, memory: Floats) -> InputError:
-    """Describe a choice that is no arm, or that was made among scores that are NaN."""
+    """Return the error for an agent that chose an invalid arm, or chose while a score was NaN."""
     part = lineup.agents[job.agent_index]
     first_run = job.first_run + job.first_block * WIDTH
     tile = memory[job.first_block if job.keeps else 0 :][: job.tile_blocks]
@@ -53,7 +53,10 @@ def bad_choice(lineup: Lineup, job: Job, memory: Floats) -> InputError:
 
 
 def stray_index(lineup: Lineup, job: Job, error: traceback.TracebackException | None) -> InputError:
-    """Describe an index out of range. `error` is what the step raised when it ran uncompiled."""
+    """Return the error for an index out of range in a user's rule.
+
+    `error` is what the step raised when it was repeated as plain Python, or None if unknown.
+    """
     when = step_text(job)
     who = f"{lineup.agents[job.agent_index].name}, at {when}"
     if error is None:
@@ -69,7 +72,7 @@ def stray_index(lineup: Lineup, job: Job, error: traceback.TracebackException | 
 
 
 def bad_reward(lineup: Lineup, step: int) -> InputError:
-    """Describe a reward that is not finite."""
+    """Return the error for a reward that is NaN or infinite."""
     return InputError(
         f"{lineup.testbed.name}: at step {step:,}, pay gave a reward that is not a finite number "
         f"({lineup.testbed.place_of('pay')})"
@@ -77,7 +80,7 @@ def bad_reward(lineup: Lineup, step: int) -> InputError:
 
 
 def bad_mean(lineup: Lineup, job: Job) -> InputError:
-    """Describe a true mean that is not finite."""
+    """Return the error for an arm's true mean, a context or a feature that is NaN or infinite."""
     testbed = lineup.testbed
     if shown := [name for name in ("context", "features") if name in testbed.own_rules]:
         return InputError(
@@ -92,7 +95,7 @@ def bad_mean(lineup: Lineup, job: Job) -> InputError:
 
 
 def not_on_offer(lineup: Lineup, job: Job) -> InputError:
-    """Describe the pull of an arm that was not on offer."""
+    """Return the error for pulling an arm that was not available at that step."""
     part = lineup.agents[job.agent_index]
     when = f"{part.name}: at step {job.step:,}"
     if lineup.forced:
@@ -104,14 +107,14 @@ def not_on_offer(lineup: Lineup, job: Job) -> InputError:
 
 
 def none_on_offer(lineup: Lineup, job: Job) -> InputError:
-    """Describe a step at which the testbed offered no arm."""
+    """Return the error for a step at which no arm was available."""
     return InputError(
         f"{lineup.testbed.name}: at step {job.step:,}, no arm is on offer; at least one must be"
     )
 
 
 def no_match(lineup: Lineup, job: Job) -> InputError:
-    """Describe an agent that never chose the arm of a log's row."""
+    """Return the error for an agent whose choice matched no row of a replayed log."""
     return InputError(
         f"{lineup.agents[job.agent_index].name}: at step {job.step:,} it chose the logged arm in "
         f"none of {MOST_ATTEMPTS:,} rows, so this log cannot show what it would earn"

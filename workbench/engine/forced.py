@@ -28,7 +28,7 @@ class ForcedPulls:
 
     @classmethod
     def of(cls, problem: Problem, arms: Sequence[int]) -> "ForcedPulls":
-        """Return the pulls, with `arms` counted from 0, or raise `InputError` if they cannot be."""
+        """Build the pulls from `arms`, counted from 0. Raise `InputError` if empty or invalid."""
         if not len(arms):
             raise InputError("there is no arm to force; give at least one")
         for arm in arms:
@@ -38,7 +38,7 @@ class ForcedPulls:
 
     @property
     def key(self) -> bytes:
-        """A value that is equal for equal pulls."""
+        """A hashable value that is the same for the same sequence of arms."""
         return self.arms.tobytes()
 
     def attach(self, job: Job, kernel: int) -> None:
@@ -48,7 +48,10 @@ class ForcedPulls:
 
 
 def force_pull(address: int, operation: int) -> int:
-    """Serve as the kernel that the driver asks for the choice."""
+    """Let the agent choose, record its choice, and then replace it with the forced arm.
+
+    The driver calls this kernel in place of the agent's.
+    """
     job = struct_at(Job, address, 0)
     player, tile = current_player(job), tile_of(job, 0)
     call(player.kernel, address, CHOOSE)

@@ -22,10 +22,10 @@ from workbench.kernels.memory import PROTOTYPE, call
 
 
 class Host:
-    """Stands in for a kernel: it asks each run's Python object, and then calls the real kernel.
+    """Lets the compiled driver call a user's Python objects, one for each run, like a kernel.
 
-    The real kernel only does the bookkeeping. An exception becomes the job's fault, and is kept in
-    `failure`.
+    The real kernel runs afterwards, and only does the bookkeeping. An exception stops the job, and
+    is kept in `failure`.
     """
 
     def __init__(self, part: Part, kernel: int, job: Job, strip: Strip, memory: Floats) -> None:
@@ -34,7 +34,7 @@ class Host:
         self.job = job
         self.strip = strip
         self.memory = memory
-        self.run = 0  # the one being served, counted within the strip
+        self.run = 0  # the run whose object is being called, counted within the strip
         self.serving = False  # whether an exception raised now would be caught
         self.failure: BaseException | None = None
         self._callback = PROTOTYPE(self._called)
@@ -57,18 +57,18 @@ class Host:
 
     @property
     def tile_runs(self) -> range:
-        """The live runs of the current tile, counted within the strip."""
+        """The indexes, within the strip, of the current tile's runs. Padding is left out."""
         first = self.job.first_block * WIDTH
         return range(first, min(first + self.job.tile_blocks * WIDTH, len(self.strip.runs)))
 
     def vectors(self, place: int, count: int) -> Floats:
-        """Return a view of the tile's vectors at a place, as [block, vector, lane]."""
+        """Return a view of `count` vectors at byte offset `place`, as [block, vector, lane]."""
         block = self.job.first_block
         start = place // VECTOR_BYTES
         return self.memory[block : block + self.job.tile_blocks, start : start + count]
 
     def read(self, place: int, count: int) -> Floats:
-        """Return a copy of the tile's vectors at a place, with a row for each of `tile_runs`."""
+        """Return a copy of `count` vectors at byte offset `place`, with a row for each run."""
         by_run = self.vectors(place, count).transpose(0, 2, 1).reshape(-1, count)
         return np.array(by_run[: len(self.tile_runs)])
 

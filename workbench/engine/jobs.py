@@ -47,7 +47,7 @@ ROW_SUMS_BYTES = ctypes.sizeof(RowSums)
 
 
 class Order(NamedTuple):
-    """What a pool is asked to do with one strip."""
+    """A request to a pool of workers: simulate one strip of runs up to the step `last`."""
 
     lineup: Lineup
     strip: Strip
@@ -57,7 +57,7 @@ class Order(NamedTuple):
 
 
 class StripResult(NamedTuple):
-    """A strip after a job, with what the job recorded."""
+    """A strip of runs after a job, with the curve sums and the scores that the job recorded."""
 
     strip: Strip
     sums: NDArray[np.uint8]  # [agent, row], each the bytes of a `RowSums`
@@ -113,7 +113,7 @@ class PreparedJob:
                 self.players[index].kernel = self.hosts[-1].address
 
     def run(self) -> None:
-        """Run the job on this thread, and raise its fault if it has one."""
+        """Run the job on this thread, and raise an error if it fails."""
         with at_work(self._lineup), holding_interrupts(self.hosts):
             if self._uncompiled:
                 with np.errstate(all="ignore"):
@@ -137,7 +137,7 @@ class PreparedJob:
         self._strip.step, self._strip.is_started = self.job.last_step, True
 
     def check(self) -> None:
-        """Raise the job's fault, if it has one."""
+        """Raise the error that matches the job's `fault` code, unless that is 0."""
         job, lineup = self.job, self._lineup
         if job.fault == RAISED:
             raise next(host.failure for host in self.hosts if host.failure)
@@ -155,7 +155,7 @@ class PreparedJob:
             raise faults.stray_index(lineup, job, self._index_error_uncompiled())
 
     def _index_error_uncompiled(self) -> traceback.TracebackException | None:
-        """Repeat the failed step as plain Python, which can tell which index strayed, and where."""
+        """Repeat the failed step as plain Python, and return its `IndexError`, or None if none."""
         job = self.job
         lineup = dataclasses.replace(self._lineup, agents=(self._lineup.agents[job.agent_index],))
         strip = Strip(self._strip.runs[job.first_block * WIDTH :][: job.tile_blocks * WIDTH])
@@ -215,7 +215,10 @@ class Queue:
 
 
 def calls_in_machine_code() -> set[FrameType]:
-    """Return the calls that threads are now in. A rule that never returns stays in one of them."""
+    """Return the frames of the threads that are now running compiled code.
+
+    A rule that never returns keeps its thread in the same frame.
+    """
     innermost = sys._current_frames().values()
     return {frame for frame in innermost if frame.f_code is Queue.work.__code__}
 
@@ -236,9 +239,9 @@ def catch_up(lineup: Lineup, strip: Strip, step: int) -> None:
 def tape(
     lineup: Lineup, strip: Strip, last: int, marks: NDArray[np.int64], uncompiled: bool = False
 ) -> Floats:
-    """Advance a strip of one agent to step `last`, and return the tape of its first run.
+    """Simulate one agent's runs up to step `last`, and return the first run's recorded state.
 
-    The tape has a row for each step in `marks`, laid out as `TapeLayout` says.
+    This array, the *tape*, has a row for each step in `marks`, laid out as `TapeLayout` says.
     """
     prepared = PreparedJob(lineup, strip, last, uncompiled=uncompiled)
     job = prepared.job

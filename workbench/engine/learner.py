@@ -25,7 +25,7 @@ from workbench.kernels.layout import Floats
 from workbench.testbeds import Problem
 from workbench.version import __version__
 
-MARGIN = 0.005  # of chances that no formula gives
+MARGIN = 0.005  # the largest error of a probability that is estimated by sampling
 _MOST_WAITING = 100_000  # choices of one arm that are remembered until their rewards come
 _ARM_TYPES = frozenset({int, np.int64})
 _REWARD_TYPES = frozenset({float, int, bool, np.float64, np.int64})
@@ -69,7 +69,7 @@ class Learner:
         self._seed: int = Experiment.params()["seed"].checked("seed", seed)
         self._told, self._last_step = problem_told(agent, arms, bounds, noise_sd, steps, segments)
         self._seen = _NOTHING  # at the latest step
-        # The note and the offers of each choice that waits for its reward, by its arm.
+        # For each arm, the choices that still wait for a reward: the agent's note and the offers.
         self._waiting: dict[int, deque[tuple[float, Floats | None]]] = defaultdict(_new_queue)
         self._begin(None)
         may_see_more = agent.needs_context() or agent.reads_arm_features() or agent.has_copies()
@@ -77,7 +77,7 @@ class Learner:
             self._begin(self._new_run(self._told, _NOTHING, None))
 
     def _begin(self, run: SoloRun | None) -> None:
-        """Make this the learner's run. There is none until the size of its context is known."""
+        """Set the learner's run. It is None until the size of the context is known."""
         self._run, self.arms = run, self._told.arms
         self._low, self._high = self._told.bounds or (-LARGEST, LARGEST)
         # A plain learner has nothing to show or to remember, so each call goes straight to its run.
@@ -96,7 +96,7 @@ class Learner:
         return run.take_up(state) if state else run
 
     def _run_for(self, seen: Observation) -> SoloRun:
-        """Return the learner's run, or else a new one with its state and with room for `seen`."""
+        """Return the current run if `seen` fits in it, or else a larger run with the same state."""
         run, agent = self._run, self.agent
         is_settled = bool(run and run.turns.step)
         problem = problem_for(seen, run.problem if run else self._told, is_settled)
@@ -238,7 +238,7 @@ class Learner:
 
     @property
     def named(self) -> int | None:
-        """The arm that the agent's stopping rule has named for good, or None until it has."""
+        """The arm that the agent's stopping rule has declared best, or None until it stops."""
         return self._run.named if self._run else None
 
     def __repr__(self) -> str:

@@ -1,4 +1,4 @@
-"""Turns what a user tells a new learner into what a testbed would have told its agent."""
+"""Builds the `Problem` that an agent needs from the arguments of `Learner`."""
 
 from dataclasses import replace
 from typing import Any
@@ -26,7 +26,7 @@ def problem_told(
     steps: int | None,
     segments: int | None,
 ) -> tuple[Problem, int]:
-    """Check the arguments of `Learner`. Return the problem, and the last step that has room."""
+    """Check the arguments of `Learner`. Return its `Problem`, and the most steps it can take."""
     problem = outside_problem(_count("arms", arms, MOST_ARMS), _SHORT_HORIZON, bounds, noise_sd)
     if segments is not None:
         count = _count("segments", segments, MOST_SEGMENTS)
@@ -52,8 +52,11 @@ def _with_some_context(agent: Agent, problem: Problem) -> Problem:
 
 
 def _horizon(agent: Agent, problem: Problem, steps: int | None) -> tuple[int, int]:
-    """Return the horizon that the agent is told, and the last step for which it then has room."""
-    if steps is None and isinstance(agent, Hosted):  # its `start` is always told one
+    """Return the horizon to give the agent, and the most steps that its memory then allows.
+
+    Raise `InputError` if `steps` is None but the agent depends on the horizon.
+    """
+    if steps is None and isinstance(agent, Hosted):  # its `start` always takes a horizon
         steps = Experiment.default("steps")
     if steps is not None:
         told = replace(problem, horizon=_count("steps", steps, MOST_STEPS))

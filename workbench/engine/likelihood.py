@@ -38,7 +38,7 @@ _LAPSE_TOLERANCE = 1e-9
 
 
 class ChanceFormula(NamedTuple):
-    """How the kernel finds the chances that `Agent.chances` would give."""
+    """How compiled code computes the choice probabilities that `Agent.chances` would return."""
 
     field: str  # the arm field that decides
     is_drawn: bool = False  # it holds the chances; otherwise the largest values share them
@@ -54,7 +54,7 @@ _FORMULAS: dict[Callable[..., Any], ChanceFormula] = {
 
 
 def chance_formula(agent: Agent) -> ChanceFormula | None:
-    """Return the kernel's formula for an agent's chances, or None if it has none for them."""
+    """Return how compiled code computes an agent's choice probabilities, or None if it cannot."""
     method = type(agent).chances
     if isinstance(agent, Hosted) or (isinstance(agent, Formula) and agent.expression().is_random):
         return None
@@ -65,9 +65,9 @@ def chance_formula(agent: Agent) -> ChanceFormula | None:
 
 @struct
 class Trial(Structure):
-    """One setting of the parameters, on one block of players."""
+    """One set of parameter values, to be tested on the recorded choices of up to eight players."""
 
-    constants: int  # the address of the agent's
+    constants: int  # the address of the agent's constants
     coin: int  # the address of the constants of `COIN`, or 0
     steps: int  # the address of the recorded steps
     count: int  # how many there are
@@ -75,7 +75,7 @@ class Trial(Structure):
 
 @struct
 class Replay(Structure):
-    """Some trials, and how their chances are found."""
+    """The input and output of `weigh_trials`: the trials, and where their probabilities are."""
 
     job: int
     trials: int
@@ -98,7 +98,7 @@ def _share_of_largest(values: Row, arm: Lanes) -> Lanes:
 
 
 def _replay(replay: Replay, trial: Trial, steps: Row, chances: Row) -> bool:
-    """Fill `chances` with the chance of each recorded choice. Return False after a fault."""
+    """Fill `chances` with the probability of each recorded choice. Return False after an error."""
     job = struct_at(Job, replay.job, 0)
     player, tile = current_player(job), tile_of(job, trial.coin)
     player.constants = trial.constants
@@ -129,7 +129,7 @@ def _replay(replay: Replay, trial: Trial, steps: Row, chances: Row) -> bool:
 
 
 def _slope(steps: Row, chances: Row, even: float, lapse: Lanes) -> tuple[Lanes, Lanes]:
-    """Return the log-likelihood's first derivative by the lapse, and minus its second."""
+    """Return the log-likelihood's first derivative in the lapse rate, and minus its second."""
     slope, bend = lanes(0.0), lanes(0.0)
     for at in range(len(chances)):
         gap = even - chances[at]
@@ -142,7 +142,10 @@ def _slope(steps: Row, chances: Row, even: float, lapse: Lanes) -> tuple[Lanes, 
 
 
 def _best_lapse(replay: Replay, steps: Row, chances: Row) -> Lanes:
-    """Find the likeliest lapse by Newton's method. The log-likelihood is concave in it."""
+    """Find the maximum-likelihood lapse rate, the share of choices that are made at random.
+
+    Newton's method works, because the log-likelihood is concave in this rate.
+    """
     even, low, high = 1.0 / replay.arms, lanes(replay.least_lapse), lanes(replay.most_lapse)
     if replay.least_lapse == replay.most_lapse:
         return low
@@ -164,10 +167,10 @@ def _best_lapse(replay: Replay, steps: Row, chances: Row) -> Lanes:
 
 
 def weigh_trials(address: int, operation: int) -> int:
-    """Work out each trial's log-likelihood, with the lapse that makes it largest.
+    """Compute each trial's log-likelihood, at the best lapse rate (share of random choices).
 
-    An impossible choice makes the lapse NaN. It costs about 709 and not ∞, so that a search can
-    find its way towards fewer of them.
+    A choice of probability 0 makes the rate NaN. It lowers the log-likelihood by about 709 and not
+    by ∞, so that a search can still move towards fewer such choices.
     """
     replay = struct_at(Replay, address, 0)
     for index in range(replay.trial_count):

@@ -1,4 +1,4 @@
-"""Works out a testbed and its agents into what the driver needs. A lineup can be pickled."""
+"""Lays out the memory and kernels of a testbed and its agents: a *lineup*. It can be pickled."""
 
 import ctypes
 import functools
@@ -43,7 +43,7 @@ _structs: weakref.WeakKeyDictionary["Lineup", Structs] = weakref.WeakKeyDictiona
 
 
 def blocks_for(runs: int) -> int:
-    """Return how many blocks it takes to hold this many runs."""
+    """Return how many blocks of eight runs it takes to hold this many runs."""
     return -(-runs // WIDTH)
 
 
@@ -79,7 +79,7 @@ class Lineup:
     def of_cell(
         cls, experiment: Experiment, cell: Cell, forced: ForcedPulls | None = None
     ) -> "Lineup":
-        """Return the lineup of one cell's agent alone, which takes the `forced` pulls if given."""
+        """Return a lineup with only this cell's agent. `forced` pulls replace its own choices."""
         lineup = cls.of(experiment, TestbedPart.of(cell), [AgentPart.of(cell)])
         if forced and lineup.testbed.is_log:
             raise InputError("a replayed log cannot pay for forced arms")
@@ -87,7 +87,7 @@ class Lineup:
 
     @property
     def setting_key(self) -> Hashable:
-        """A value that, together with an agent's key, is equal for cells with the same results."""
+        """A cache key for everything but the agents: the testbed, runs, seed and scoring."""
         scoring = self.score_from, self.discount
         forced = self.forced and self.forced.key
         return self.testbed.key, self.runs, self.seed, scoring, self.queue_slots, forced
@@ -144,7 +144,10 @@ class Lineup:
         return 1 << max(fitting.bit_length() - 1, 0)
 
     def spans(self) -> list[range]:
-        """Return the runs of each strip. They set the order of sums, so threads play no part."""
+        """Split the runs into strips, the ranges that are handed to threads.
+
+        The split ignores the number of threads, since it decides the order in which sums are added.
+        """
         blocks = blocks_for(self.runs)
         if blocks <= 2 and self.runs > 1 and self.testbed.features and self.tile_blocks == 1:
             # Large matrices take their runs in turn, so half a block is half the work.
@@ -226,7 +229,7 @@ def _stand_in(part: Part) -> int:
 
 
 def cell_keys(experiment: Experiment) -> dict[Cell, Hashable]:
-    """Return a key for each cell. Cells with equal keys give the same numbers at every step."""
+    """Return a cache key for each cell. Cells with equal keys give the same results."""
     settings: dict[int, Hashable] = {}
     for cell in experiment.cells:
         if cell.testbed_index not in settings:

@@ -1,4 +1,4 @@
-"""Chooses on a replayed log: it shows rows until the agent chooses the arm that was logged.
+"""Replays a log: it shows rows to the agent until its choice matches a row's logged arm.
 
 A row that the agent passes over teaches it nothing, so it must not change the agent either. The
 agent's plain fields are therefore copied aside, and put back after each choice that does not count.
@@ -33,7 +33,7 @@ ANY_ARM = -1.0
 
 
 def _begin(job: Job) -> None:
-    """Give the testbed this agent's position in the log, and copy the agent's fields aside."""
+    """Give the testbed this agent's position in the log, and back up the agent's fields."""
     player = current_player(job)
     tile = tile_of(job, 0)
     for block in range(tile.blocks):
@@ -96,7 +96,10 @@ def _choose_once(job: Job) -> None:
 
 
 def _choose_for_each_row(job: Job) -> None:
-    """Go through a block at a time, so that only eight runs wait for the slowest of them."""
+    """Ask the agent about each row of the log, until every run has found a matching row.
+
+    Blocks go one at a time, so that only eight runs wait for the slowest of them.
+    """
     start, first, blocks = job.tile, job.first_block, job.tile_blocks
     for block in range(blocks):
         narrow_to_block(job, start, first, block)
@@ -107,7 +110,7 @@ def _choose_for_each_row(job: Job) -> None:
 
 
 def choose_on_log(address: int, operation: int) -> int:
-    """Serve as the kernel that the driver calls in place of the agent's, to get its choice."""
+    """Get the agent's choice on a replayed log. The driver calls this in place of the agent."""
     job = struct_at(Job, address, 0)
     _begin(job)
     if current_player(job).aside_vectors:

@@ -1,4 +1,4 @@
-"""Refuses a user's compiled rule that makes two draws from the same luck.
+"""Detects a user's rule that makes two random draws from the same random bits (`luck`).
 
 Such draws are not independent, and nothing in the results would show it. Machine code cannot be
 watched, so the rules take a few trial steps as plain Python, on a state of their own.
@@ -46,7 +46,7 @@ def _is_users(frame: FrameType | None) -> bool:
 
 
 class _Follower:
-    """Follows one call of a rule, as a debugger does, and notes the luck of each draw."""
+    """A `sys.settrace` function that records which random bits each draw in a rule uses."""
 
     def __init__(self) -> None:
         self.mistake = ""
@@ -118,9 +118,10 @@ def check_luck(
     vectors: int,
     problem: Problem,
 ) -> None:
-    """Raise `InputError`, with the line, if one call of a rule spends the same luck twice.
+    """Raise `InputError` if one call of a rule uses the same random bits for two draws.
 
-    `name` is the agent's or the testbed's, and `vectors` is the size of its state.
+    The message gives `name`, which is the agent's or the testbed's, and the line of code. `vectors`
+    is the size of its state.
     """
     arms, features = problem.arms, problem.features
     sizes = vectors, arms, observation_vectors(problem)
@@ -131,7 +132,7 @@ def check_luck(
     if layout.has_offers:
         s._extras().available.values[:] = 1.0
     trials = _agent_trials(s, rules) if isinstance(rules, Rules) else _testbed_trials(s, rules)
-    # A thread of its own leaves the user's debugger, which follows this one, undisturbed.
+    # Use another thread, so that `sys.settrace` does not disturb a debugger on this one.
     with ThreadPoolExecutor(1) as thread:
         if mistake := thread.submit(_first_mistake, trials).result():
             raise InputError(f"{name}: {mistake}")

@@ -1,4 +1,4 @@
-"""Checks the context, the features and the offers that a program passes to a learner."""
+"""Checks the context, features and available arms that a program passes to a `Learner`."""
 
 from dataclasses import replace
 from numbers import Integral
@@ -19,7 +19,7 @@ MOST_SEGMENTS = LONGEST_LIST
 
 
 def checked_arm(key: str, arm: Any, arms: int) -> int:
-    """Return an arm's number, or refuse it under the name `key`."""
+    """Return `arm` if it is an integer from 0 to `arms` - 1, or raise `InputError` for `key`."""
     number: int = value_of(whole=True, low=0, high=arms - 1).checked(key, arm)
     return number
 
@@ -27,7 +27,7 @@ def checked_arm(key: str, arm: Any, arms: int) -> int:
 def observation(
     agent: Agent, problem: Problem, context: Any, features: Any, available: Any
 ) -> Observation:
-    """Return what the agent is shown. A context or features that it would not read are dropped."""
+    """Check a learner's arguments and return them as an `Observation`, without the unused ones."""
     seen = Observation(available=None if available is None else _offers(available, problem.arms))
     reads_context = context is not None and (agent.needs_context() or not is_built_in(type(agent)))
     if context is not None and (problem.segments or agent.has_copies()):
@@ -84,10 +84,10 @@ def _offers(available: Any, arms: int) -> Floats:
 
 
 def problem_for(seen: Observation, problem: Problem, is_settled: bool) -> Problem:
-    """Return a problem with room for an observation. That is `problem` itself if it has room.
+    """Return `problem`, enlarged if the observation `seen` does not fit in it.
 
-    Offers and segments can be added at any time. The lengths of the context and of the features
-    cannot change once they are settled, by a first choice or reward.
+    Segments and lists of available arms can be added at any time. The lengths of the context and
+    the features are fixed after the first choice or reward, which is what `is_settled` means.
     """
     changes: dict[str, Any] = {}
     lengths = {

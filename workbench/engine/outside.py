@@ -1,4 +1,4 @@
-"""A lineup with no testbed, whose rewards come from outside: from a program, a person or a file.
+"""Sets up an agent with no testbed, whose rewards come from a program, a person or a file.
 
 The driver is not used. A small kernel takes the testbed's place, and calls the agent's own kernel.
 """
@@ -34,7 +34,7 @@ _ADVICE = {
 def outside_problem(
     arms: int, horizon: int, bounds: Interval | None, noise_sd: float | None
 ) -> Problem:
-    """Check what a user says of the rewards, and return it as a testbed would tell it."""
+    """Check the rewards' `bounds` and `noise_sd`, and return a `Problem` with no true means."""
     bounds = value_of(forms="list", length=2, unset="none").checked("bounds", bounds)
     noise_sd = value_of(low=0, unset="unknown").checked("noise_sd", noise_sd)
     if bounds and bounds[0] >= bounds[1]:
@@ -46,7 +46,7 @@ def outside_problem(
 
 
 def check_plays_outside(agent: Agent, problem: Problem) -> None:
-    """Raise `InputError` if an agent cannot play an `outside_problem`, and say what it lacks."""
+    """Raise `InputError` if an agent needs something that only a testbed could tell it."""
     if agent.traits.sees_truth:
         raise InputError(f"{agent.kind} needs the arms' true means, which only a simulation has")
     try:
@@ -62,14 +62,14 @@ def check_plays_outside(agent: Agent, problem: Problem) -> None:
 
 
 def outside_part(agent: Agent, problem: Problem) -> AgentPart:
-    """Return the part for an agent that has no testbed, and so is in no experiment."""
+    """Return the `AgentPart` for an agent that runs without a testbed or an experiment."""
     name = agent.name or agent.default_name()
     return AgentPart.of(Cell(cast(Testbed, None), problem, agent, name, 0, 0, {}, {}, 0))
 
 
 @dataclass(frozen=True, eq=False)
 class _Outside(TestbedPart):
-    """Stands where a testbed would. It has room for the observation, but no rules."""
+    """A placeholder for the testbed. It reserves memory for the observation, but has no rules."""
 
     serving: KernelRule
 
@@ -80,7 +80,7 @@ class _Outside(TestbedPart):
 def outside_lineup(
     agent: AgentPart, serving: KernelRule, seed: int, batch: int = 1, delay: int = 0
 ) -> Lineup:
-    """Return a lineup of one agent. Its jobs have the kernel `serving` as their testbed's."""
+    """Return a lineup of one agent, with the kernel `serving` in place of a testbed's kernel."""
     problem = agent.problem
     outside = _Outside(
         name="the rewards",
@@ -102,7 +102,7 @@ def outside_lineup(
 
 
 class OutsideJob(PreparedJob):
-    """A job on one block of an `outside_lineup`, whose memory starts at 0."""
+    """A job for an agent with no testbed. It has one block of memory, filled with zeros."""
 
     def __init__(self, lineup: Lineup, strip: Strip, uncompiled: bool = False) -> None:
         super().__init__(lineup, strip, last=0, uncompiled=uncompiled)
@@ -110,11 +110,11 @@ class OutsideJob(PreparedJob):
         self.memory[:] = 0.0
 
     def _index_error_uncompiled(self) -> None:
-        """Give no line, since the steps before the fault cannot be simulated again."""
+        """Return None: the failed step cannot be repeated, since earlier rewards are not kept."""
 
 
 def start_agent(job: Job) -> None:
-    """Start the agent of an `OutsideJob`. Every lane gets the luck of a simulation's first run."""
+    """Initialise the agent of an `OutsideJob`, seeding every lane like a simulation's first run."""
     job.step = 0
     view(TESTBED, tile_of(job, 0), 0, 0).key = run_key(job.seed, lanes(0.0))
     call(current_player(job).kernel, address_of(job), START)

@@ -1,4 +1,4 @@
-"""Advances cohorts in *chunks* of steps that take about a given time. Chunks change no result."""
+"""Splits a simulation into *chunks* of steps that take about a given time. No result changes."""
 
 import sys
 import time
@@ -23,7 +23,7 @@ _LEAST_SLOWDOWN = 0.01  # a chunk may take less than its overhead did
 
 
 class Pacer:
-    """Moves the cohorts that are furthest behind towards a goal, one chunk at each call."""
+    """Advances the simulations that are furthest behind, by one chunk of steps at each call."""
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
@@ -53,9 +53,9 @@ class Pacer:
             self._update_slowdown(lagging, last - step - included, took - overhead, stepping)
 
     def chunk(self, cohorts: Sequence[Cohort], goal: int, is_end: bool) -> None:
-        """Advance by one chunk, and score the runs only if they reach the goal.
+        """Simulate one chunk of steps, and compute the scores only if the runs reach step `goal`.
 
-        `is_end` says that the runs need not go on from the goal.
+        `is_end` says that the runs end at `goal`, so their state need not be kept.
         """
         lagging, step, goal = _lagging(cohorts, goal)
         steps = self._steps_in(self._pool.chunk_seconds, lagging)
@@ -99,7 +99,11 @@ class Pacer:
 
 
 def _lagging(cohorts: Sequence[Cohort], goal: int) -> tuple[list[Cohort], int, int]:
-    """Return the cohorts furthest behind, their step, and the goal or the next cohort's step."""
+    """Return the cohorts that are furthest behind, their step, and the step to take them to.
+
+    That is `goal`, or the step of the next cohort ahead if that is lower. A cohort whose last chunk
+    failed is restarted first.
+    """
     for cohort in cohorts:
         if cohort.torn:
             cohort.restart()
@@ -109,7 +113,11 @@ def _lagging(cohorts: Sequence[Cohort], goal: int) -> tuple[list[Cohort], int, i
 
 
 def _last_to_fit(cohorts: Sequence[Cohort]) -> int:
-    """Return the furthest step whose sums still fit in one chunk's memory."""
+    """Return the last step that the next chunk may reach, given the memory for its curve data.
+
+    Each step adds a row of sums, and together they must fit in `_SUMS_BYTES`. `sys.maxsize` means
+    that there is no limit.
+    """
     row_bytes = sum(ROW_SUMS_BYTES * len(one.strips) * len(one.lineup.agents) for one in cohorts)
     last = cohorts[0].step + max(1, _SUMS_BYTES // row_bytes)
     return last if last < EXACT_STEPS else sys.maxsize  # from there on, rows are few

@@ -1,4 +1,4 @@
-"""Works out a testbed, an agent or a stopping rule into a *part*: its memory and its kernel."""
+"""Prepares a testbed, an agent or a stopping rule for the engine: its memory and its kernel."""
 
 import functools
 import hashlib
@@ -31,7 +31,7 @@ from workbench.testbeds.python import HostedTestbed
 from workbench.testbeds.rules import TestbedRules, no_noise, no_rows, stay
 from workbench.testbeds.worlds.base import optimal_values_of
 
-# A sweep of the testbed has many cells with one table, which can take megabytes.
+# A table can take megabytes, so the cells of a sweep that have the same table share one copy.
 _with_tables: weakref.WeakValueDictionary[Hashable, Floats] = weakref.WeakValueDictionary()
 _passed_luck_check: set[Hashable] = set()  # the kernels that have passed `check_luck`
 
@@ -71,7 +71,10 @@ def _layout(
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """What the engine needs of anything that has rules. `vectors` is the size of its state."""
+    """The memory layout, constants and kernel of a testbed, an agent or a stopping rule.
+
+    `vectors` is the size of its state.
+    """
 
     name: str
     layout: Layout
@@ -102,12 +105,12 @@ class Part:
         return kernel
 
     def check_luck(self) -> None:
-        """Refuse a user's rule that makes two draws from the same luck."""
+        """Raise `InputError` if a user's rule uses the same random bits for two draws."""
 
 
 @dataclass(frozen=True, eq=False)
 class TestbedPart(Part):
-    """A testbed, ready for the driver."""
+    """A testbed's memory layout, constants and rules, in the form that the engine runs."""
 
     problem: Problem
     rules: TestbedRules
@@ -189,12 +192,12 @@ class TestbedPart(Part):
 
     @property
     def is_log(self) -> bool:
-        """Whether it replays a log, whose rows an agent must match."""
+        """Whether the testbed replays a log, using only rows that match the agent's choice."""
         return self.rules.next_row is not no_rows
 
     @functools.cached_property
     def key(self) -> Hashable:
-        """A value that is equal for testbeds that give the same numbers."""
+        """A cache key, which is equal for testbeds that give the same results."""
         numbers = hashlib.blake2b(self.constants.data).digest()
         python = self.hosted and self.hosted.unnamed()
         sizes = self.arms, self.features, self.batch, self.delay
@@ -203,7 +206,7 @@ class TestbedPart(Part):
 
 @dataclass(frozen=True, eq=False)
 class StopPart(Part):
-    """A stopping rule, ready for the driver."""
+    """A stopping rule's memory layout, constants and rules, in the form that the engine runs."""
 
     rules: StopRules
 
@@ -254,7 +257,7 @@ def _laid_out(
 
 @dataclass(frozen=True, eq=False)
 class AgentPart(Part):
-    """An agent on a problem, ready for the driver."""
+    """An agent's memory layout, constants and rules for one problem, as the engine runs them."""
 
     agent: Agent
     problem: Problem
@@ -278,7 +281,7 @@ class AgentPart(Part):
 
     @functools.cached_property
     def constants(self) -> Floats:
-        """The constants with the agent's table, which is worked out only when a run needs it."""
+        """The agent's constants, including its lookup table, which is computed on first use."""
         agent, problem = self.agent, self.problem
         if not isinstance(agent, Tabled):
             return self.packed
@@ -297,7 +300,10 @@ class AgentPart(Part):
         return with_copies(self.agent, rules) if self.agent.has_copies() else rules
 
     def state_rows(self) -> tuple[range, range]:
-        """Return which of its vectors hold the copies for states: the first run's, and the rest."""
+        """Return two ranges of the vectors that hold the agent's values for each state.
+
+        The first range belongs to a block's first run, and the second to its other runs.
+        """
         if not (self.problem.has_states and self.agent.has_copies()):
             return range(0), range(0)
         start, (size,) = self.layout.place(per_state.COPIES, self.problem.arms, self.packed)
@@ -308,12 +314,12 @@ class AgentPart(Part):
         return agent_kernel(self.layout, self.rules, _fixed_arms(self.problem))
 
     def check_luck(self) -> None:
-        if not is_built_in(type(self.agent)):  # a formula forks its luck by itself
+        if not is_built_in(type(self.agent)):  # a formula never reuses random bits
             state = self.layout, self.constants, self.vectors
             check_luck(self.name, self.rules, *state, self.problem)
 
     def _observed_vectors(self) -> int:
-        """Return how much of the observation, from its start, the agent may read in `learn`."""
+        """Return how many vectors of the observation the agent may read in `learn`."""
         agent, problem = self.agent, self.problem
         whole = observation_vectors(problem)
         has_own_copy = agent.traits.fits_regressions and problem.has_steady_features
@@ -341,7 +347,7 @@ class AgentPart(Part):
 
     @functools.cached_property
     def key(self) -> Hashable:
-        """A value that is equal for agents that give the same numbers."""
+        """A cache key, which is equal for agents that give the same results."""
         python = self.agent.essence() if isinstance(self.agent, Hosted) else None
         stop = (self.stop.rules, self.stop.constants.tobytes()) if self.stop else None
         return self.rules, self.layout, self.packed.tobytes(), python, stop

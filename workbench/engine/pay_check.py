@@ -1,4 +1,4 @@
-"""Stops a run once the rewards of a user's testbed disprove the means that it declares.
+"""Stops a simulation if a user's testbed pays rewards that do not match its declared means.
 
 Regret is counted from the means, so it is wrong if `pay` does not follow them. If it does, each
 reward minus its arm's mean is 0 on average, whatever came before. Let S be the sum of those
@@ -17,7 +17,7 @@ from workbench.engine.lineup import Lineup
 from workbench.engine.sums import CURVE_COLUMNS
 from workbench.kernels.layout import Floats
 
-_FALSE_ALARM = 1e-9  # the most that the chance of stopping an honest testbed can be
+_FALSE_ALARM = 1e-9  # the highest probability of stopping a correct testbed
 _ROUNDING = 1e-6  # some draws have only seven digits
 
 

@@ -32,7 +32,7 @@ _LOOK_SECONDS = 2  # between looks at whether a cluster still has workers
 
 
 class Pool(Protocol):
-    """Something that advances strips side by side."""
+    """The interface of a group of workers that simulate strips of runs in parallel."""
 
     workers: int
     chunk_seconds: float  # long enough to hide the cost of handing out jobs
@@ -46,7 +46,7 @@ class Pool(Protocol):
 
 @functools.cache
 def _executor(threads: int, _process: int) -> concurrent.futures.ThreadPoolExecutor:
-    """Return this process's threads. Each process has its own, since a fork loses threads."""
+    """Return this process's thread pool. Each process has its own, since a fork loses threads."""
     return concurrent.futures.ThreadPoolExecutor(threads, thread_name_prefix="engine")
 
 
@@ -195,7 +195,7 @@ def _workers_code() -> Iterator[None]:
 
 @contextlib.contextmanager
 def open_pool(threads: int | None, scheduler: Scheduler) -> Iterator[Pool]:
-    """Yield a pool: the Dask cluster of `scheduler`, or else so many `threads` of this machine."""
+    """Yield a pool on the Dask cluster at `scheduler`, or on local threads if that is None."""
     if scheduler is None:
         with contextlib.closing(Threads(threads)) as pool:
             yield pool

@@ -1,4 +1,4 @@
-"""What a traced run did and held, read from the rows of its tape."""
+"""Decodes the tape of a traced run into its pulls and the agent's state at each step."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,9 +22,9 @@ NO_STEPS = np.empty(0, np.int64)
 
 @dataclass(frozen=True)
 class Record:
-    """One step of a traced run, or many steps along a first axis.
+    """What happened at one step of a traced run, or at many steps along the first axis.
 
-    Only the record of a single step has the agent's shaped fields in its moments, and `drawn`.
+    Only the record of a single step has `drawn`, and the agent's shaped fields (such as matrices).
     """
 
     step: Steps
@@ -33,7 +33,7 @@ class Record:
     reward: Floats
     regret: Floats  # the total so far
     truth: Floats  # each arm's true mean
-    available: NDArray[np.bool_]  # whether each arm was on offer
+    available: NDArray[np.bool_]  # whether each arm could be chosen
     arm_features: Floats  # [arm, feature]
     next_segment: Steps  # this and the carry are 0 unless the testbed has states
     carry: Floats
@@ -46,7 +46,7 @@ class Record:
 
 @dataclass(frozen=True)
 class History:
-    """A run's state after each of its early steps, and after fewer and fewer of its later ones."""
+    """A run's state over time. It has every early step, but later steps are thinned out."""
 
     step: Steps
     arm: Steps
@@ -97,7 +97,7 @@ class History:
         return self.at(slice(int(np.searchsorted(self.step, step, "right"))))
 
     def at(self, rows: slice | NDArray[np.intp] | NDArray[np.bool_]) -> "History":
-        """Return the history of some of its rows."""
+        """Return a history with only the selected `rows`."""
 
         def cut(column: Floats | Mapping[str, Floats]) -> object:
             if isinstance(column, Mapping):
@@ -108,7 +108,7 @@ class History:
 
     @classmethod
     def joined(cls, pieces: Sequence["History"]) -> "History":
-        """Return the histories one after another."""
+        """Concatenate histories, in the given order."""
 
         def join(name: str) -> object:
             columns = [getattr(piece, name) for piece in pieces]
@@ -125,7 +125,7 @@ def _fields(layout: Layout, vectors: Floats, arms: int) -> dict[str, Floats]:
 
 
 def read_tape(lineup: Lineup, rows: Floats, step: Steps) -> Record:
-    """Return the record of rows from `jobs.tape`: one row and one step, or several of each."""
+    """Decode rows from `jobs.tape` into a `Record`. Give one row and step, or arrays of both."""
     part = lineup.agents[0]
     problem, arms = part.problem, part.problem.arms
     before, after = TapeLayout.of(lineup).split(rows)
@@ -183,7 +183,7 @@ def read_tape(lineup: Lineup, rows: Floats, step: Steps) -> Record:
 def trace_next_step(
     lineup: Lineup, strip: Strip, uncompiled: bool = False
 ) -> tuple[Record, Floats]:
-    """Take a strip of one run a step further. Return that step in full, and its row of the tape."""
+    """Simulate a single run's next step. Return the step's full `Record`, and its tape row."""
     if not strip.is_started:
         tape(lineup, strip, 0, NO_STEPS, uncompiled)
     memory = strip.allocate(lineup)
@@ -196,7 +196,7 @@ def trace_next_step(
 
 
 def present_record(lineup: Lineup, memory: Floats, step: int) -> Record:
-    """Return the record of a step whose two moments are both the first run's state as it is now."""
+    """Return a `Record` of the first run's current state, as both `choosing` and `learned`."""
     run = memory[0, :, 0]
     pieces = (piece for half in TapeLayout.of(lineup) for piece in half.values())
     row = np.concatenate([run[start : start + size] for start, size in pieces])
@@ -208,7 +208,7 @@ def present_record(lineup: Lineup, memory: Floats, step: int) -> Record:
 def _add_shapes(
     lineup: Lineup, record: Record, shaped_before: Mapping[str, Floats], memory: Floats
 ) -> None:
-    """Give the moments of a single step the agent's shaped fields, and its segments' copies."""
+    """Add the agent's shaped fields, and its state for each segment, to a one-step `record`."""
     vars(record.choosing).update(shaped_before)
     vars(record.learned).update(_agent_shapes(lineup, memory))
     if lineup.agents[0].agent.has_copies():
@@ -220,7 +220,7 @@ def _add_shapes(
 
 
 def _agent_shapes(lineup: Lineup, memory: Floats) -> dict[str, Floats]:
-    """Return a copy of the shaped fields that the first agent has traced, in the first block."""
+    """Return copies of the first agent's shaped fields (such as matrices) that a trace keeps."""
     part = lineup.agents[0]
     names = (name for name, _ in part.layout.shaped_fields)
     fields = {name: np.moveaxis(agent_field(lineup, memory, 0, name)[0], 0, -1) for name in names}

@@ -1,4 +1,4 @@
-"""Estimates an agent's chances where no formula gives them, by making one choice many times."""
+"""Estimates an agent's choice probabilities by repeating one choice many times."""
 
 import io
 import pickle
@@ -20,13 +20,13 @@ from workbench.kernels.layout import Floats
 _MOST_BLOCKS = 512
 _PYTHON_BLOCKS = 8
 _MOST_BYTES = 4_000_000
-_STANDARD_ERRORS = 4.5  # a chance strays further than this once in 150,000 estimates
+_STANDARD_ERRORS = 4.5  # an estimate is further off than this once in 150,000 times
 
 
 def redrawn_chances(run: SoloRun, margin: float) -> Floats:
-    """Return each arm's chance at the run's next choice, to within `margin`. The run is unchanged.
+    """Estimate each arm's probability of being chosen next, to within `margin`.
 
-    The luck is fixed, so the same state always gives the same estimate.
+    The run is unchanged. The random numbers are seeded, so one state always gives the same result.
     """
     lineup, arms = run.lineup, run.problem.arms
     places, is_python = lineup.places[0], lineup.hosts_python
@@ -37,7 +37,7 @@ def redrawn_chances(run: SoloRun, margin: float) -> Floats:
     memory = prepared.memory
     block = run.memory[0, :, :1] if is_python else run.memory[0]
     memory[:] = block
-    # A built-in agent's choice is undone with its plain fields, as it is on a replayed log.
+    # Restoring a built-in agent's plain fields undoes its choice, as on a replayed log.
     needs = lineup.needs[0]
     changed = slice(places.own, places.own + (needs.plain if _is_built_in(run) else needs.own))
     rng = np.random.default_rng(run.turns.step)
@@ -56,7 +56,7 @@ def redrawn_chances(run: SoloRun, margin: float) -> Floats:
         prepared.check()
         counts += np.bincount(memory[:, places.queue].astype(np.int64).ravel(), minlength=arms)
         if is_python and np.count_nonzero(counts) == 1 and rng.bit_generator.state == untouched:
-            break  # the objects have drawn nothing
+            break  # the agent used no random numbers, so it always chooses this arm
     return np.asarray(counts / counts.sum())
 
 
@@ -65,7 +65,7 @@ def _is_built_in(run: SoloRun) -> bool:
 
 
 def _is_enough(counts: Floats, margin: float) -> bool:
-    """Tell whether every share is within the margin, even that of an arm not yet drawn."""
+    """Tell whether there are enough draws to know every arm's probability to within `margin`."""
     draws = counts.sum()
     nearest_half = np.abs(counts / max(draws, 1) - 0.5).min()
     variance = 0.25 - max(nearest_half - margin, 0) ** 2
@@ -73,7 +73,7 @@ def _is_enough(counts: Floats, margin: float) -> bool:
 
 
 def _copier(run: SoloRun, rng: np.random.Generator) -> Callable[[int], dict[int, Any]]:
-    """Return a function that copies the Python object that chooses next, for so many runs.
+    """Return a function that makes a given number of copies of the run's Python agent.
 
     All copies draw from `rng`, so that their choices differ. Pickling is the quickest way to copy.
     """

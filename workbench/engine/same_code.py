@@ -33,11 +33,11 @@ class Code:
     process: str
     version: str
     package: str
-    modules: dict[str, str]  # checksums of those that users' classes may use, by name
+    modules: dict[str, str]  # the checksum of each module that users' classes may use, by name
 
     @classmethod
     def here(cls) -> "Code":
-        """Return the code of this process."""
+        """Return the version and the checksums of the code in this process."""
         classes = [kind for kind in _subclasses(Spec) if not is_built_in(kind)]
         modules = {name: checksum(file) for name, file in files_behind(classes).items()}
         return cls(_PROCESS, __version__, package_checksum(), modules)
@@ -53,7 +53,10 @@ class Code:
         self._check()
 
     def run(self, job: Callable[..., T], *arguments: Any) -> T:
-        """Run a job on a worker, and check its code again, since it may have joined or imported."""
+        """Run a job on a worker, and then check that the worker has the same code.
+
+        The worker may have joined, or imported more modules, since the first check.
+        """
         try:
             return job(*arguments)
         finally:

@@ -1,4 +1,4 @@
-"""Scores a pull: in each run's ledger, and in the sums that the curves are made from."""
+"""Adds each pull to its run's totals (the ledger), and to the sums behind the curves."""
 
 from workbench.engine.addresses import (
     Tile,
@@ -43,7 +43,10 @@ def score_pull(job: Job, player: Player) -> None:
 
 
 def _score(job: Job, player: Player, tile: Tile) -> None:
-    """Do the work of `score_pull`. Each sum is of differences from the first run: see `sums`."""
+    """Do the work of `score_pull`.
+
+    The sums are of differences from the first run's value, for accuracy: see `ShiftedSums`.
+    """
     t = job.step
     ledger_at = player.ledger_at
     slot = slot_at(job, player, t)

@@ -27,15 +27,19 @@ Team = tuple[Lineup, Sequence[Cell]]
 
 
 def _teams(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[Team]:
-    """Group cells into lineups. Agents share a testbed that moves, so that it moves only once."""
+    """Group the cells into lineups, and yield each lineup with its cells.
+
+    Agents share a testbed that changes over time, so that its changes are computed only once.
+    """
     for _, same_testbed in itertools.groupby(cells, lambda cell: cell.testbed_index):
         group = list(same_testbed)
         testbed = TestbedPart.of(group[0])
         sharing: dict[int, list[Cell]] = {}  # by the size of a tile, which orders the sums
         alone = []
         for cell in group:
-            # A user's agent may fail or crawl, and must take that with it when it is removed.
-            # A pull may change a user's testbed or one with states, which others must not feel.
+            # A user's agent runs alone, so that its errors or slowness affect no other agent. A
+            # testbed is not shared if a pull may change it, as with a user's own or one with
+            # states.
             is_changed = testbed.is_users_own or testbed.rules.has_states or testbed.is_log
             if testbed.moves and not is_changed and not cell.agent.is_users_own():
                 lineup = Lineup.of(experiment, testbed, [AgentPart.of(cell)])
@@ -53,12 +57,12 @@ def _teams(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[Team]:
 
 
 def lineups_of(experiment: Experiment) -> list[Lineup]:
-    """Return what a `Simulation` of the experiment would hold. Nothing is compiled or run."""
+    """Return the lineups that a `Simulation` would use, without compiling or running them."""
     return [lineup for lineup, _ in _teams(experiment, experiment.cells)]
 
 
 class Simulation:
-    """An experiment whose cells all advance together.
+    """Runs an experiment with all its agents at the same step, so that it can be watched.
 
     If it is given the `previous` simulation, it keeps the results that an edit has left valid.
     """
@@ -100,7 +104,7 @@ class Simulation:
         return max(cohort.step for cohort in self._cohorts)
 
     def advance(self, goal: int, seconds: float = Threads.chunk_seconds) -> None:
-        """Move towards the step `goal`, for about so many `seconds`."""
+        """Simulate towards the step `goal`, and return after about `seconds`."""
         goal = min(max(goal, self.furthest), self.experiment.steps)
         if self.step < goal:
             self._pacer.watched_chunk(self._cohorts, goal, seconds)
@@ -112,7 +116,10 @@ class Simulation:
 
 
 def _waves(teams: Iterator[Team], workers: int) -> Iterator[list[Team]]:
-    """Group teams into waves that just keep every worker busy, so that cells finish early."""
+    """Group the lineups into batches, called waves, that are simulated one after another.
+
+    A wave is just large enough to keep every worker busy, so that the first results come early.
+    """
     wave: list[Team] = []
     for team in teams:
         wave.append(team)
@@ -125,9 +132,9 @@ def _waves(teams: Iterator[Team], workers: int) -> Iterator[list[Team]]:
 
 
 def _chains(experiment: Experiment, cells: Sequence[Cell]) -> dict[Cell, list[Cell]]:
-    """Group the cells that differ only in a horizon which no rule reads. One run serves each group.
+    """Group the cells that differ only in their number of steps, so that they can share one run.
 
-    The key of a group is its longest cell.
+    Cells whose rules read the horizon are not grouped. Each group's key is its longest cell.
     """
     if not experiment.horizons:
         return {cell: [cell] for cell in cells}
@@ -147,7 +154,7 @@ def _finish(
     pool: Pool,
     on_progress: Callable[[int], None] | None,
 ) -> Iterator[Outcome | None]:
-    """Take a wave's teams from each horizon to the next, and yield as `study` does."""
+    """Simulate a batch of lineups to the end. Yield each outcome, and None between chunks."""
     pacer = Pacer(pool)
     runs = wave[0][0].runs
     waiting: list[tuple[Cohort, int, Cell]] = []

@@ -1,4 +1,4 @@
-"""One run of one agent, which its caller takes forward a choice or a reward at a time.
+"""Runs one agent without a testbed. The caller asks for each choice and gives each reward.
 
 The learner and the by-hand mode are built on it. It checks no input.
 """
@@ -50,7 +50,7 @@ _HOLDING_LOCK = ctypes.PYFUNCTYPE(ctypes.c_int64, *PROTOTYPE._argtypes_)
 
 @struct
 class Turns(ctypes.Structure):
-    """How far a solo run has got, and the reward that it is to learn next."""
+    """The progress of a `SoloRun`, and the next arm and reward for its agent to learn."""
 
     job: int
     step: int  # that of the latest choice
@@ -79,7 +79,7 @@ def take_turn(address: int, operation: int) -> int:
     job = struct_at(Job, turns.job, 0)
     player = current_player(job)
     pull = view(PULL, tile_of(job, 0), 0, player.queue_at)
-    # A reward that no choice waits for is a forced pull: the agent chooses, and is overruled.
+    # A reward with no choice before it is a forced pull: the agent chooses, but is overruled.
     is_new_step = operation == CHOOSE or (operation == LEARN and turns.rewards == turns.step)
     if operation == START:
         start_agent(job)
@@ -113,7 +113,7 @@ class Observation(NamedTuple):
 
 
 class SoloState(NamedTuple):
-    """All that a solo run has learned."""
+    """A snapshot of a `SoloRun`: the agent's state, and its counts of steps and rewards."""
 
     block: Floats  # the agent's vectors, from its ledger to its last field
     objects: dict[int, Any]  # a Python agent's, by segment
@@ -122,13 +122,13 @@ class SoloState(NamedTuple):
 
 
 class SoloRun:
-    """An agent with its state, and with no testbed.
+    """One run of an agent without a testbed, advanced by one choice or reward at a time.
 
     Args:
         agent: the agent, which must fit the problem.
         problem: what the agent is told before its first pull.
-        seed: gives it the luck of the first run of a simulation with this seed.
-        first: what it can see as it starts.
+        seed: the agent gets the same random numbers as a simulation's first run with this seed.
+        first: the observation at the start.
         uncompiled: whether the rules run as plain Python, so that there is no wait to compile.
     """
 
@@ -157,7 +157,7 @@ class SoloRun:
             else _HOLDING_LOCK(job.testbed_kernel)
         )
         block = self.memory[0]
-        # Machine code works out all lanes anyway. If all are the same run, `redrawn` can use them.
+        # Machine code works out all lanes anyway. If all are the same run, redrawing can use them.
         block[TESTBED.start_of("live", 0), : 1 if is_python else WIDTH] = 1.0
         places, sizes = lineup.places[0], observation_sizes(problem)
         self._own = block[places.ledger : places.aside]
@@ -178,7 +178,7 @@ class SoloRun:
         return arm
 
     def fail(self) -> None:
-        """Raise the reason why the kernel has returned `FAILED`. The run can go on afterwards."""
+        """Raise the error that made the kernel return `FAILED`. The run can go on afterwards."""
         try:
             self._prepared.check()
         finally:
@@ -217,12 +217,12 @@ class SoloRun:
         return self._take(CHOOSE)
 
     def choose_again(self) -> None:
-        """Repeat the latest choice. That suits an agent whose choosing only works out scores."""
+        """Repeat the latest choice. This is safe only if choosing changes nothing but scores."""
         self.turns.step -= 1
         self._take(CHOOSE)
 
     def learn(self, arm: int, reward: float, note: float | None = None) -> None:
-        """Teach the agent a reward. `note` is the `note` of its choice, if the pull was its own."""
+        """Teach the agent a reward. Pass the `note` saved from its choice, or None if forced."""
         turns = self.turns
         turns.arm, turns.reward = arm, reward
         turns.has_note, turns.note = note is not None, note or 0.0
@@ -230,22 +230,22 @@ class SoloRun:
 
     @property
     def note(self) -> float:
-        """What the latest choice has left for the agent to read when its reward arrives."""
+        """The number that the agent saved at its latest choice, to read when the reward arrives."""
         return float(self.memory[0, self.lineup.places[0].queue + PULL.start_of("note", 0), 0])
 
     @property
     def named(self) -> int | None:
-        """The arm that the agent's stopping rule has named, or None if no rule has fired."""
+        """The arm that the stopping rule has declared best, or None if the run has not stopped."""
         ledger = self._own[:, 0]
         has_stopped = LEDGER.field("stopped_at", ledger, 0) > 0
         return int(LEDGER.field("named", ledger, 0)) if has_stopped else None
 
     def record(self) -> Record:
-        """Return the present state as both moments of the latest step."""
+        """Return a `Record` with the current state as both `choosing` and `learned`."""
         return present_record(self.lineup, self.memory, self.turns.step)
 
     def exact_chances(self) -> Floats | None:
-        """Return the chances that the latest choice had, or None if no formula gives them."""
+        """Return each arm's probability at the latest choice, or None if there is no formula."""
         if (named := self.named) is not None:
             return only(named, self.problem.arms)
         with np.errstate(all="ignore"):
@@ -258,7 +258,7 @@ class SoloRun:
         return SoloState(self._own.copy(), objects, self.turns.step, self.turns.rewards)
 
     def take_up(self, state: SoloState) -> Self:
-        """Go on from a state of the same agent. Segments that it lacks stay as they are."""
+        """Restore a saved `state` of the same agent. Segments that it lacks stay as they are."""
         self._own[: len(state.block)] = state.block
         objects = self.strip.objects.setdefault(0, {})
         objects.clear()
@@ -268,7 +268,7 @@ class SoloRun:
 
     @contextlib.contextmanager
     def trying(self) -> Iterator[None]:
-        """Undo whatever the run is shown or does inside the block."""
+        """Restore the run's state at the end of a `with` block, undoing all that happened in it."""
         memory, state = self.memory.copy(), self.state()
         try:
             self.take_up(state._replace(objects=_copied(state.objects)))
@@ -279,7 +279,7 @@ class SoloRun:
 
 
 def _copied(objects: dict[int, Any]) -> dict[int, Any]:
-    """Return a copy of a Python agent's objects, or raise `InputError` if there can be none."""
+    """Return a deep copy of a Python agent's objects, or raise `InputError` if that fails."""
     try:
         return copy.deepcopy(objects)
     except TypeError as error:

@@ -14,7 +14,7 @@ from workbench.kernels.streams import Purpose, step_luck
 
 @functools.cache
 def stop_kernel(layout: Layout, rules: StopRules) -> KernelRule:
-    """Return the kernel of a stopping rule. It notes in the ledger when a run stops."""
+    """Return the function that applies a stopping rule to a tile, and records when runs stop."""
     observe, is_due, look, measure = rules
     observes = observe is not observe_nothing
 

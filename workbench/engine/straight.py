@@ -20,7 +20,10 @@ _WORTH_BYTES = 100_000_000
 
 
 def straight_bytes(lineup: Lineup, last: int, workers: int) -> int:
-    """Return the memory for going straight: a tile for each worker, and each strip's sums."""
+    """Return the bytes needed to simulate one tile at a time from the first step to `last`.
+
+    Each worker needs a tile, and each strip needs its sums.
+    """
     strips = len(lineup.spans())
     tile = lineup.tile_blocks * lineup.block_vectors * VECTOR_BYTES
     sums = len(lineup.agents) * row_count(last) * ROW_SUMS_BYTES
@@ -28,14 +31,14 @@ def straight_bytes(lineup: Lineup, last: int, workers: int) -> int:
 
 
 def goes_straight(lineup: Lineup, last: int, workers: int) -> bool:
-    """Tell whether going straight is possible, and saves a large amount of memory."""
+    """Tell whether to simulate one tile at a time from start to end, to save much memory."""
     if lineup.hosts_python or lineup.state_bytes < _WORTH_BYTES:
         return False
     return straight_bytes(lineup, last, workers) < lineup.state_bytes
 
 
 class _JobInStretches(Recording):
-    """One strip's job, done a stretch at a time so that progress can be reported."""
+    """A job that simulates one strip of runs in short pieces, so that progress can be reported."""
 
     def __init__(self, lineup: Lineup, strip: Strip, last: int) -> None:
         super().__init__(Order(lineup, strip, last, scored=True, keeps=False))
@@ -51,11 +54,11 @@ class _JobInStretches(Recording):
 
     @property
     def made(self) -> int:
-        """About how many steps it has made, added up over its runs."""
+        """Roughly how many steps have been simulated so far, added up over all the runs."""
         return self._runs * (self._tile * self._last + self._step) // self._tiles
 
     def aim(self, steps: int) -> None:
-        """Set the job to make about so many further `steps`, added up over tiles."""
+        """Set up the next piece of the job: about `steps` more steps, added up over tiles."""
         job = self.job
         tiles = 1 if self._step else max(1, steps // self._last)
         job.first_tile = self._tile

@@ -15,7 +15,7 @@ from workbench.kernels.layout import Floats
 
 
 def aligned(blocks: int, vectors: int, empty: Empty = np.empty) -> Floats:
-    """Return uninitialised memory for blocks. No vector of it lies across two cache lines."""
+    """Return an uninitialised [block, vector, lane] array, aligned to 64-byte cache lines."""
     size = blocks * vectors * WIDTH
     spare = empty((size + 8,), np.float64)
     skip = -spare.ctypes.data % 64 // 8

@@ -22,7 +22,7 @@ class ShiftedSums(Structure):
 
 @struct
 class RowSums(Structure):
-    """One strip's sums for one row of the curves."""
+    """The sums over one strip of runs that are needed for one point (row) of the curves."""
 
     reward: ShiftedSums
     optimal: ShiftedSums
@@ -56,7 +56,7 @@ class StripSums(Structure):
 
 @struct
 class Merger(Structure):
-    """The work of merging one agent's sums for a chunk of steps."""
+    """The input and output of `merge`: one agent's sums for a range of steps, and its curves."""
 
     first_step: int
     last_step: int
@@ -91,7 +91,7 @@ def _mean_and_error(shifted: ShiftedSums, runs: int, steps: int) -> tuple[float,
 
 
 def _merge_row(merger: Merger, row: int) -> None:
-    """Add up the strips' sums, always in the same order, so that threads change no digit."""
+    """Add up the strips' sums for one row, in a fixed order so that rounding never varies."""
     merged = merger.merged
     first = struct_at(RowSums, struct_at(StripSums, merger.strips, 0).rows, row)
     clear(merged.reward, first.reward.shift)
@@ -108,7 +108,7 @@ def _merge_row(merger: Merger, row: int) -> None:
 
 
 def merge(address: int, operation: int) -> int:
-    """Carry out the `Merger` at an address. This is a kernel."""
+    """Turn the strips' sums into means and standard errors, for the `Merger` at `address`."""
     merger = struct_at(Merger, address, 0)
     merged, runs = merger.merged, merger.runs
     t = merger.first_step

@@ -20,7 +20,10 @@ from workbench.kernels.layout import Floats
 
 
 class TapeLayout(NamedTuple):
-    """The pieces of a row by name, each as its first vector in a block and its size."""
+    """Which pieces of a run's state are recorded at each traced step, in a row of the tape.
+
+    Each piece has a name, and is (its first vector in a block, its size).
+    """
 
     choosing: dict[str, tuple[int, int]]  # written after the pull, before the agent learns
     learned: dict[str, tuple[int, int]]  # written at the end of the step
@@ -51,7 +54,7 @@ class TapeLayout(NamedTuple):
         return sum(size for pieces in self for _, size in pieces.values())
 
     def attach(self, job: Job) -> ctypes.Array[TapePiece]:
-        """Tell a job what to write. The caller must keep the result until the job has run."""
+        """Tell a job which pieces to record. Keep the returned array until the job has run."""
         listed = [
             TapePiece(start * VECTOR_BYTES, size, name == "pull")
             for pieces in self
@@ -63,7 +66,7 @@ class TapeLayout(NamedTuple):
         return array
 
     def split(self, rows: Floats) -> list[dict[str, Floats]]:
-        """Return views of the `choosing` pieces and of the `learned` ones, by name."""
+        """Split tape rows into two dicts of named views: before and after the agent learned."""
         halves: list[dict[str, Floats]] = []
         column = 0
         for pieces in self:

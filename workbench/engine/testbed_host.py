@@ -20,9 +20,9 @@ from workbench.kernels.layout import Floats
 from workbench.testbeds.python import PythonTestbed
 from workbench.testbeds.returned import Returned
 
-_OBJECTS = -1  # its place in `Strip.objects`, beside the agents' indexes
+_OBJECTS = -1  # the testbed's key in `Strip.objects`; the other keys are agents' indexes
 _STARTING, _MOVING, _PAYING = range(3)
-_SHOWING = {"context": 3, "available": 4, "features": 5}  # more purposes of luck
+_SHOWING = {"context": 3, "available": 4, "features": 5}  # each has its own random stream
 
 
 class TestbedHost(Host):
@@ -53,7 +53,7 @@ class TestbedHost(Host):
             self._pay()
 
     def _luck(self, purpose: int) -> dict[str, object]:
-        """Return a generator's state for this run, step and purpose.
+        """Return the random generator's state for the current run and step, and this `purpose`.
 
         Philox hashes a counter, so setting its state is much faster than seeding a new generator.
         """
@@ -61,12 +61,12 @@ class TestbedHost(Host):
         return self._state | {"state": {"key": key, "counter": (0, 0, self.job.step, purpose)}}
 
     def _write(self, place: int, values: Floats) -> None:
-        """Write the values of the run that is being served."""
+        """Write `values` into the current run's memory, at the byte offset `place`."""
         block, lane = divmod(self.run - self.tile_runs.start, WIDTH)
         self.vectors(place, len(values))[block, :, lane] = values
 
     def _show(self, method: str, given: Any) -> None:
-        """Put what `context`, `available` or `features` gave into the observation."""
+        """Check the result of `context`, `available` or `features`, and store it for the agents."""
         problem, returned = self._problem, self._returned
         if method == "features":
             values = returned.features(given, problem.arms, problem.arm_features).ravel()

@@ -43,7 +43,7 @@ def _check_means(job: Job, s: State) -> None:
 def testbed_kernel(
     layout: Layout, rules: TestbedRules, checks_means: bool, is_one_hot: bool, fixed_arms: int
 ) -> KernelRule:
-    """Return the kernel of a testbed.
+    """Return the function that applies a testbed's rules to every run of a tile.
 
     Args:
         layout: the testbed's fields and constants.
@@ -57,7 +57,7 @@ def testbed_kernel(
     has_offers = rules.has_offers
 
     def set_next_offers(s: State, t: int) -> None:
-        """Work out the offers of step `t` early, for the segment that it will be in."""
+        """Compute in advance which arms are available at step `t`, in the next state."""
         segment = s.segment
         s.segment = extras(s).next_segment
         available(s, extras(s).next_available, t, step_luck(s.key, Purpose.OFFERS, t))
@@ -101,7 +101,7 @@ def testbed_kernel(
                 s.best = top_on_offer(s, s.means)
 
     def draw_noise(tile: Tile, t: int) -> None:
-        """Draw the noise of this step and of the next seven. One luck serves two steps."""
+        """Draw the reward noise for eight steps from `t`. Each 64 random bits serve two steps."""
         for step in range(t, t + NOISE_STEPS, 2):
             for block in range(tile.blocks):
                 luck = step_luck(view(layout, tile, block, 0).key, Purpose.REWARD, step)
@@ -111,8 +111,8 @@ def testbed_kernel(
 
     def pay_runs(job: Job, tile: Tile, t: int) -> None:
         slot = slot_at(job, current_player(job), t)
-        # Two short loops overlap better in the processor than one. Between them, `reward` holds
-        # the luck.
+        # Two short loops overlap better in the processor than one. Between them, `reward` holds the
+        # random bits.
         for block in range(tile.blocks):
             s, pull = view(layout, tile, block, 0), view(PULL, tile, block, slot)
             s.pulled_mean = s.means[pull.arm]

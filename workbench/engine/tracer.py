@@ -25,13 +25,13 @@ _CHECKPOINT_BYTES = 64_000_000
 _HISTORY_PIECES = 40
 _HISTORY_VALUES = 40_000  # steps × (arms + features) kept for each doubling of the run's length
 _TAPE_VALUES = 2_000_000
-_KEPT_STEPS = 20_000  # whose pulls are kept one by one
-_WEIGHTS_APART = 1.08  # each step whose weights are kept is so many times the one before
+_KEPT_STEPS = 20_000  # every pull is kept up to this step
+_WEIGHTS_APART = 1.08  # the ratio between two successive steps at which weights are saved
 REDRAWS = 4096
 
 
 class Tracer:
-    """Gives the state of one run at any step.
+    """Gives the state of one run at any step, by simulating that run again.
 
     It keeps *checkpoints*, copies of the run at some steps, so that going back in time is quick.
 
@@ -66,7 +66,7 @@ class Tracer:
 
     @property
     def key(self) -> object:
-        """A value that is equal for tracers that give the same numbers."""
+        """A cache key, which is equal for tracers that give the same results."""
         return self._lineup.setting_key, self._lineup.agents[0].key, self.run
 
     @property
@@ -106,7 +106,10 @@ class Tracer:
             self._add_checkpoint()
 
     def _tape_head(self, last: int, marks: Steps) -> Floats:
-        """Advance the run and return its tape, pausing wherever a regression's weights are kept."""
+        """Simulate up to step `last`, and return the recorded state at each step in `marks`.
+
+        On the way, save a regression's weights at the steps where they are due.
+        """
         pieces = []
         while (due := self._weights_due) and due < last:
             pieces.append(tape(self._lineup, self._head, due, marks[marks <= due]))
@@ -123,7 +126,7 @@ class Tracer:
         self._weights_due = max(step + 1, round(step * _WEIGHTS_APART))
 
     def weights(self, step: int) -> dict[int, Floats]:
-        """Return a regression's θ, as [arm, weight], by step, for some steps before this one."""
+        """Return a regression's weights θ, as [arm, weight], for each saved step before `step`."""
         return {at: theta for at, theta in self._weights.items() if at < step}
 
     def _keep_pulls(self, record: Record) -> None:
@@ -136,7 +139,7 @@ class Tracer:
         self._pulled = self._pulled.then(pulls)
 
     def pulls(self, step: int) -> Pulls:
-        """Return the pulls up to a step that is reached. Only a long run's first ones are kept."""
+        """Return the pulls up to `step`, if already simulated. A long run keeps only early ones."""
         return self._pulled.until(min(step, self._kept_steps))
 
     def _add_checkpoint(self) -> None:
@@ -158,13 +161,13 @@ class Tracer:
         return np.concatenate(pieces)
 
     def look(self, step: int) -> tuple[Record, History]:
-        """Return one step in full, and the history up to it."""
+        """Return the full record of `step`, and the run's history up to that step."""
         record, rows = self._traced(step)
         earlier = (piece.until(step - 1) for piece in self._history)
         return record, History.joined([*earlier, self._summarised(rows, np.array([step]))])
 
     def record(self, step: int) -> Record:
-        """Return one step in full."""
+        """Return the full record of `step`: the pull, and the agent before and after learning."""
         return self._traced(step)[0]
 
     def _traced(self, step: int) -> tuple[Record, Floats]:
@@ -173,7 +176,7 @@ class Tracer:
         return trace_next_step(self._lineup, self._before(step))
 
     def _before(self, step: int) -> Strip:
-        """Return a strip at the step before this one, which the caller may advance."""
+        """Return the run's state just before `step`. The caller may simulate on from it."""
         at = bisect.bisect_left(self._checkpoints, step, key=lambda one: one.step) - 1
         if not self._checkpoints[at].step <= self._cursor.step < step:
             self._cursor = self._checkpoints[at].copy()
@@ -185,7 +188,7 @@ class Tracer:
             return self._cursor
 
     def redrawn_chances(self, step: int) -> Floats | None:
-        """Estimate each arm's chance at a step, by making the choice again with other luck.
+        """Estimate each arm's probability at `step`, by choosing again with new random numbers.
 
         Return None for an agent in plain Python, or one whose state is too large to copy.
         """

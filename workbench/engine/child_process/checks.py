@@ -28,7 +28,7 @@ _GRACE_SECONDS = 1.0
 
 
 def try_plugin(path: Path) -> Plugin:
-    """Read a user's file, and raise `InputError` if it fails, hangs or crashes in a child."""
+    """Read a plug-in file, and raise `InputError` if it fails or hangs in a child process."""
     plugin = Plugin.read(path)
 
     def load() -> None:
@@ -52,7 +52,7 @@ def try_plugin(path: Path) -> Plugin:
 
 
 def check_runs_users_code(kind: type | None) -> bool:
-    """Tell whether checking this class's settings may run a user's code. Rules do not count."""
+    """Tell whether validating this class's settings may run a user's code, other than its rules."""
     if kind is None or is_built_in(kind):
         return False
     own = [base for base in kind.__mro__ if not is_built_in(base)]
@@ -82,7 +82,7 @@ def _kind(kinds: Kinds[Any], table: Any) -> Any:
 
 
 def _trials(data: Mapping[str, Any]) -> tuple[list[type], list[dict[str, Any]]]:
-    """Return the users' classes that the data names, and small experiments that try them."""
+    """Return the users' classes in an experiment's data, and small experiments to try each."""
     agents = [one for one in _tables(data, "agents") if check_runs_users_code(_kind(AGENTS, one))]
     kinds = [_kind(AGENTS, one) for one in agents]
     steps = {"steps": _value(data, "steps") or Experiment.default("steps")}

@@ -69,7 +69,7 @@ class Child:
     ) -> T:
         """Call `function` in the child, and return its result or raise its error.
 
-        Meanwhile this thread's supervisor hears why the call waits, and may have the child killed.
+        Meanwhile this thread's `Supervisor` is told of any delay, and may have the child killed.
         The time that the child takes to start, to compile or to make tables is never counted.
 
         Args:
@@ -218,7 +218,7 @@ def _interrupts_held() -> Iterator[None]:
 
 
 def suspects_in(experiment: Any) -> str:
-    """Return the quoted kinds of the users' classes in an experiment, joined by "or"."""
+    """Return the names of an experiment's user-defined kinds, quoted and joined by "or"."""
     return either(getattr(kind, "kind", "") for kind in users_classes(experiment))
 
 

@@ -69,7 +69,7 @@ def either(names: Iterable[str]) -> str:
 
 
 class _StatusWriter(Supervisor):
-    """Passes notices on to the parent. It never cancels, since the parent kills the child."""
+    """Sends status messages to the parent. It never cancels, since the parent kills the child."""
 
     def __init__(self, status: ChildStatus) -> None:
         self._status = status

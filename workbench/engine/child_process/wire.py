@@ -65,7 +65,7 @@ class _Pickler(CodePickler):
         return None
 
     def reducer_override(self, value: Any) -> Any:
-        """Send a plug-in's class as its file, to be run again, since its globals may not pickle."""
+        """Pickle a plug-in's class as its source file, since the file's globals may not pickle."""
         if isinstance(value, type) and (plugin := origin_of(value)):
             return _class_from, (plugin, vars(value)["kind"], value.__qualname__)
         return super().reducer_override(value)
