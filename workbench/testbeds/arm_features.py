@@ -29,7 +29,7 @@ from workbench.testbeds.weighing import set_products, sigmoid, sigmoids
 
 MOST_VALUES = 1_000_000  # arms × features
 _DEFAULT_ARMS, _DEFAULT_FEATURES = 10, 5
-_VECTOR_LUCK = -1  # the forks from 0 up belong to the weights
+_VECTOR_LUCK = -1  # the number of a random stream; those from 0 up draw the weights
 
 
 class Featured(PlainRewards, Offering):
@@ -48,7 +48,11 @@ class Featured(PlainRewards, Offering):
         check_switch_rows(self)
 
     def drifting_rules(self, place_vectors: Place, place_means: Place) -> TestbedRules:
-        """Return the rules for arms that keep their vectors. A switch places the means again."""
+        """Return the rules for arms whose feature vectors stay fixed while their means may drift.
+
+        A run starts with `place_vectors` and `place_means`. An abrupt switch repeats only the
+        latter.
+        """
         move = drifting(self.drift.rule, place_means) if self.drift else stay
         return self.rules_with(_one_after_the_other(place_vectors, place_means), move)
 
@@ -195,7 +199,7 @@ class ArmFeatures(Featured):
             return tuple((sigmoids(levels) if is_coin else levels).tolist())
         length = max(map(_length, self.vectors)) if self.vectors else 1.0
         weight = _length(self.weights) / math.sqrt(len(self.weights)) if self.weights else 1.0
-        if is_coin:  # a draw here only describes the means roughly, to size the pictures
+        if is_coin:  # only a rough description of the means, to scale the plots
             return NormalDraw(mean=0.5, sd=0.2)
         return NormalDraw(sd=min(length * weight, LARGEST))
 

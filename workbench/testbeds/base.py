@@ -1,4 +1,4 @@
-"""What every testbed has: means, motion, feedback timing and a reward rule."""
+"""The base class of all testbeds: true means, drift, delayed feedback and rewards."""
 
 import math
 from collections.abc import Mapping
@@ -86,7 +86,8 @@ class Testbed(Spec):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        if hasattr(cls, "run_fields"):  # they would move the means from where agents look
+        # They would shift the means from their fixed place in memory.
+        if hasattr(cls, "run_fields"):
             raise TypeError("a testbed has no run_fields; keep its state in arm_fields or shapes()")
         if vars(cls).get("kind") and not is_built_in(cls):
             TESTBEDS.add(cls)
@@ -99,7 +100,7 @@ class Testbed(Spec):
             raise refuse("name", "must not be empty", name=None)
 
     def default_name(self) -> str:
-        """Return the name that it has unless `name` is set."""
+        """Return the testbed's name for when `name` is not set."""
         return self.title or self.kind
 
     @classmethod
@@ -142,9 +143,9 @@ class Testbed(Spec):
         return {}
 
     def rules(self) -> TestbedRules:
-        """Return the rules.
+        """Return the functions that the engine compiles to simulate this testbed.
 
-        They must be the same function objects each time, to find their code.
+        They must be the same function objects each time, since compiled code is cached by function.
         """
         means = self.first_means()
         drift = self.motion()
@@ -156,11 +157,11 @@ class Testbed(Spec):
         return showing.with_own_rules(self, self.with_offers(TestbedRules(place, self.pay, move)))
 
     def with_offers(self, rules: TestbedRules) -> TestbedRules:
-        """Return the rules together with the one that puts arms on offer, if it has one."""
+        """Return `rules` with an `available` rule added, if some arms are not always available."""
         return rules
 
     def offer_values(self) -> Constants:
-        """Return what the rule of `with_offers` reads from `s`."""
+        """Return the constants for the `available` rule that `with_offers` adds."""
         return {}
 
     def changes_of_arms(self) -> list[int]:
@@ -168,7 +169,7 @@ class Testbed(Spec):
         return []
 
     def values(self) -> Constants:
-        """Return all that the rules read from `s`: parameters, first means and the drift's own."""
+        """Return every constant that the rules read from `s`: parameters, first means and drift."""
         means = self.first_means()
         drift = self.motion()
         return {
@@ -191,12 +192,12 @@ class Testbed(Spec):
         return {name: one for name, one in own.items() if isinstance(one, int | float | tuple)}
 
     def all_arm_fields(self) -> tuple[str, ...]:
-        """Return the names of its own arm fields and those of its drift."""
+        """Return the names of the per-arm state fields of the testbed and of its drift."""
         drift = self.motion()
         return self.arm_fields + (drift.arm_fields if drift else ())
 
     def _shown(self) -> showing.Shown:
-        """Return what a user's own `context` and `features` show."""
+        """Return the sizes of what a user's `context` and `features` methods give the agents."""
         return showing.shown_by_rules(self)
 
     def feature_count(self) -> int:
@@ -228,7 +229,7 @@ class Testbed(Spec):
         return np.full((len(contexts), self.arm_count()), math.nan)
 
     def segment_names(self) -> tuple[str, ...]:
-        """Return the names of the segments, or nothing if the rules do not set `s.segment`."""
+        """Return the names of the segments (groups of users), or () if there are none."""
         return self._shown().segments
 
     def is_one_hot(self) -> bool:
@@ -240,7 +241,7 @@ class Testbed(Spec):
         return np.eye(len(self.segment_names()))
 
     def segment_shares(self) -> Floats:
-        """Return the share of the steps that each segment has."""
+        """Return each segment's probability: the share of the steps in which it occurs."""
         raise NotImplementedError
 
     def segment_means(self) -> Floats:
@@ -249,7 +250,7 @@ class Testbed(Spec):
 
     @classmethod
     def is_users_own(cls) -> bool:
-        """Tell whether its rules come from a user, and so are checked as they run."""
+        """Tell whether a user wrote this testbed. If so, its rules are checked as they run."""
         return not is_built_in(cls)
 
     @classmethod
@@ -280,7 +281,7 @@ class Testbed(Spec):
         return len(self.listed())
 
     def listed(self) -> tuple[float, ...]:
-        """Return the first means if they are the same in every run, and otherwise nothing."""
+        """Return the true means at step 1, or () if they are drawn anew for each run."""
         means = self.first_means()
         return () if isinstance(means, Draw) else means
 
@@ -293,7 +294,7 @@ class Testbed(Spec):
         return None
 
     def is_rate(self) -> bool:
-        """Tell whether every reward is one of the two `bounds`."""
+        """Tell whether rewards are binary: always the lower or the upper of the `bounds`."""
         return False
 
     def noise(self, mean: float) -> float:
@@ -305,9 +306,9 @@ class Testbed(Spec):
 
     @classmethod
     def has_outlines(cls) -> bool:
-        """Tell whether `outline` describes its rewards.
+        """Tell whether `outline` can be used to draw this testbed's reward distributions.
 
-        An inherited one does not fit a new `pay`.
+        It cannot if a user's class overrides `pay` but inherits `outline`.
         """
         owners = (one for one in cls.__mro__ if {"pay", "outline"} & set(vars(one)))
         return cls.outline is not Testbed.outline and (
@@ -322,14 +323,14 @@ class Testbed(Spec):
         raise NotImplementedError
 
     def check_horizon(self, steps: int) -> None:
-        """Refuse a number of steps that this testbed cannot supply."""
+        """Raise `InputError` if this testbed cannot run for so many `steps`."""
 
     def source(self) -> Source | None:
         """Return the user's file that the testbed reads, if there is one."""
         return None
 
     def support(self) -> Support | None:
-        """Return how much a replayed log can show, or None if runs do not share one log."""
+        """Return how much evidence a replayed log holds, or None if no log is being replayed."""
         return None
 
     def doubt(self) -> str:
@@ -337,11 +338,11 @@ class Testbed(Spec):
         return ""
 
     def cautions(self) -> list[str]:
-        """Return warnings about what may not be as the user expects."""
+        """Return warnings about things that may surprise the user, such as a changed data file."""
         return showing.uncalled(type(self), showing.COMPILED)
 
     def notes(self) -> list[str]:
-        """Return what a reader of the results must know."""
+        """Return notes to show with the results, including the `cautions`."""
         return self.cautions()
 
     def likely(self, horizon: int) -> Interval:

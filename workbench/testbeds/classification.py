@@ -53,7 +53,7 @@ class Classification(FromFile, Contextual):
             raise refuse("label", "name the column of right answers")
 
     def labelled(self) -> Labelled:
-        """Return the table.
+        """Return the file's labels and contexts.
 
         It is read once, so results and notes agree even if the file changes.
         """
@@ -126,7 +126,10 @@ class Classification(FromFile, Contextual):
         return np.asarray(counts / counts.sum(1, keepdims=True))
 
     def means_at(self, contexts: Floats, drawn: Mapping[str, Floats]) -> Floats:
-        """Return the true means. With one or two numeric features, the nearest row's label wins."""
+        """Return the true means at some contexts, as [context, arm], or NaN if unknown.
+
+        With one or two numeric features, the nearest row's label has the mean 1, and others 0.
+        """
         from scipy.spatial import KDTree
 
         found = self.labelled()

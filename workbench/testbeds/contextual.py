@@ -19,7 +19,7 @@ def place_nothing(s: State, luck: Bits) -> None:
 class Contextual(Testbed):
     """A testbed whose `move` draws the context, and sets the means for that context.
 
-    No single mean belongs to an arm, so it lists none.
+    An arm has no fixed mean, so `first_means` is empty.
     """
 
     def mean_span(self) -> Interval:
@@ -55,7 +55,7 @@ class Contextual(Testbed):
 
 
 class PlainRewards(Testbed):
-    """A testbed that pays the mean plus normal noise, or 1 with the mean as chance."""
+    """A testbed whose rewards are Gaussian or Bernoulli, as `reward_sd` says."""
 
     def reward_sd(self) -> float | None:
         """Return the standard deviation of the noise, or None for rewards that are 0 or 1."""
@@ -69,7 +69,7 @@ class PlainRewards(Testbed):
             raise InputError(f"`{name}` in {place} would never run, since {reason}")
 
     def rules_with(self, start: Place, move: Move) -> TestbedRules:
-        """Return the rules that have this `start` and `move`, and pay as `reward_sd` says."""
+        """Return the testbed's rules, from `start`, `move` and Gaussian or Bernoulli rewards."""
         if self.reward_sd() is None:
             rules = TestbedRules(start, Bernoulli.pay, move, noise=uniform_noise, is_coin=True)
         else:
@@ -102,7 +102,7 @@ class Synthetic(PlainRewards, Contextual):
 
 
 def check_rows(key: str, rows: tuple[tuple[float, ...], ...]) -> None:
-    """Refuse the parameter `key` unless all its rows have the same length."""
+    """Raise `InputError` for the parameter `key` unless all its rows have the same length."""
     for number, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
             raise refuse(key, f"row {number} has {len(row)} values, but row 1 has {len(rows[0])}")

@@ -26,7 +26,9 @@ _REACH = 8.0  # a normal density is 10⁻¹⁴ of its peak at this many sds
 
 
 def wave_heights(scale: float) -> tuple[float, Floats]:
-    """Return a period, and the sd of the wave with each whole number of turns in it, from 0.
+    """Return (period, sds) for drawing a smooth random curve as a sum of sine waves.
+
+    `sds[k]` is the standard deviation of the wave that has k cycles in one period.
 
     With random heights and phases, the waves add up to a Gaussian process. Its kernel is
     exp(−d²/(2·scale²)) to 14 digits, since the period is so long that no two points from 0 to 1
@@ -56,7 +58,7 @@ def _draw_curve(s: State, luck: Bits) -> None:
 
 
 class _AlongTheLine(Evaluator[Any]):
-    """Works out a formula in x at many places."""
+    """Evaluates a formula for an array of x values."""
 
     def __init__(self, x: Floats) -> None:
         super().__init__()
@@ -105,7 +107,7 @@ class Curve(Featured):
         super().check()
 
     def places(self) -> Floats:
-        """Return each arm's x."""
+        """Return each arm's position x, evenly spaced from 0 to 1."""
         return np.arange(self.arms) / max(self.arms - 1, 1)
 
     @functools.cached_property

@@ -32,7 +32,7 @@ def _best_rise(columns: tuple[Floats, ...]) -> Floats:
 
 
 def _behind_best_column(s: State, mean: Lanes, reward: Lanes, t: int) -> Lanes:
-    """Return a pull's regret on a replayed table, which has no means, from what was paid."""
+    """Return a pull's regret on a replayed table: the best column's gain minus the reward."""
     return s.best_rise[lanes(t - 1)] - reward
 
 
@@ -53,7 +53,7 @@ class Data(DataKeys):
 
     @functools.cached_property
     def segmented_log(self) -> SegmentedLog | None:
-        """The log to resample segment by segment, or None if there is no such log."""
+        """The log grouped by segment, or None unless a log with a context is being resampled."""
         log = self.observed().clean
         if isinstance(log, Log) and log.context and self.mode == "resample":
             return _segmented(log)

@@ -1,4 +1,4 @@
-"""The keys that say what a data file's columns mean, and the reading that follows from them."""
+"""The parameters that say what a data file's columns mean, and the reading of that file."""
 
 import dataclasses
 import functools
@@ -22,7 +22,7 @@ def _column(help: str, label: str, unset: str, **more: Any) -> str | None:
 
 
 def _answer(help: str, label: str) -> str | None:
-    """Declare a key that names a column, or is "none" to say that the file has no such column."""
+    """Declare a parameter that names a column, or is "none" if the file has no such column."""
     return _column(help, label, "ask if in doubt", words=(NONE,), advanced=True)
 
 
@@ -206,13 +206,13 @@ class DataKeys(FromFile):
         return [key for key in keys if getattr(self, key) not in (None, NONE)]
 
     def request(self, for_verdict: bool = False) -> Request:
-        """Return how the file is read: to simulate it, or for a verdict on its test."""
+        """Return the options for reading the file: to simulate, or `for_verdict` on an A/B test."""
         roles = None
         if self.arm is not None:
             roles = Roles(
                 **{key.name: getattr(self, key.name) for key in dataclasses.fields(Roles)}
             )
-        if roles and self.failures == NONE:  # it answers the same question as no trials
+        if roles and self.failures == NONE:  # no column of failures also means no column of trials
             roles = dataclasses.replace(roles, failures=None, trials=self.trials or NONE)
         return Request(
             self.reading(),

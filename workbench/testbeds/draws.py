@@ -18,7 +18,7 @@ class Draw(Spec):
 
     @staticmethod
     def sample(values: Numbers, luck: Bits) -> Lanes:
-        """Make one draw, as a compiled rule.
+        """Draw one value for each run, from the random bits `luck`. This function is compiled.
 
         `values` are the parameters in their declared order.
         """
@@ -100,7 +100,7 @@ class Spaced(UniformDraw):
     title = "Evenly spaced"
 
     def among(self, arms: int) -> tuple[float, ...]:
-        """Return the mean of each of so many `arms`."""
+        """Return `arms` means, evenly spaced from `low` to `high`."""
         return tuple(np.linspace(self.low, self.high, arms).tolist())
 
 

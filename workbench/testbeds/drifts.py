@@ -22,7 +22,7 @@ class Drift(Spec):
     arm_fields: ClassVar[tuple[str, ...]] = ()
 
     def constants(self, drawn: bool) -> Constants:
-        """Return what its rule reads from `s`. `drawn` says whether the first means are drawn."""
+        """Return the constants for the drift's rule. `drawn` says if the first means are random."""
         raise NotImplementedError
 
     @staticmethod
@@ -35,7 +35,7 @@ class Drift(Spec):
         return ()
 
     def later_means(self) -> tuple[tuple[float, ...], ...]:
-        """Return the rows of means that the drift itself lists."""
+        """Return the lists of means that the drift switches to, or () if it has none."""
         return ()
 
     def reach(self, horizon: int) -> float:
@@ -43,7 +43,7 @@ class Drift(Spec):
         return 0.0
 
     def stretches(self) -> tuple[float, ...]:
-        """Return the factors that the means are multiplied by at one time or another."""
+        """Return every factor by which the drift multiplies the means during a run."""
         return (1.0,)
 
 
@@ -86,7 +86,7 @@ class RandomWalk(Drift):
 
 
 def switch_number(s: State, after: int) -> int:
-    """Return which switch, from 1, follows the step `after`, or 0 if none does."""
+    """Return the number, from 1, of the switch right after step `after`, or 0 if there is none."""
     if s.every > 0:
         return after // int(s.every) if after % int(s.every) == 0 else 0
     low, high = 0, len(s.at) - 1
@@ -246,7 +246,7 @@ DRIFTS: Kinds[Drift] = Kinds(Drift, "drift", RandomWalk, Switch, Sine, Cycle)
 
 
 class OwnMotion(Drift):
-    """The drift of a testbed whose means a user's own `move` changes."""
+    """A marker for means that the testbed's own `move` changes, and not a built-in drift."""
 
     def constants(self, drawn: bool) -> Constants:
         return {}

@@ -20,14 +20,14 @@ _ACROSS = np.linspace(-1, 1, 61)
 
 
 def normal_noise(s: State, steps: Row) -> None:
-    """Turn a row of luck into normal noise for the next steps: see `TestbedRules.noise`."""
+    """Replace the random bits in `steps` with normal noise, one value for each coming step."""
     normals_from_luck(steps)
     for at in range(len(steps)):
         steps[at] *= s.sd[0]
 
 
 def uniform_noise(s: State, steps: Row) -> None:
-    """Turn a row of luck into uniform draws for the next steps: see `TestbedRules.noise`."""
+    """Replace the random bits in `steps` with uniform numbers, one for each coming step."""
     for at in range(0, len(steps), 2):
         luck = as_bits(steps[at])
         steps[at], steps[at + 1] = uniform(luck), uniform(fork(luck, 0))

@@ -38,7 +38,7 @@ def means_param(default: Draw) -> tuple[float, ...] | Draw:
 
 
 def count_param(help: str, most: int) -> int | None:
-    """Declare a number of arms or features, which follows from a list if that is given."""
+    """Declare a parameter for a number of arms or features. If unset, it is inferred."""
     declared: int | None = param(None, help, whole=True, low=1, high=most, unset="automatic")
     return declared
 
@@ -52,7 +52,10 @@ def names_param(help: str) -> tuple[str, ...] | None:
 
 
 def check_names(key: str, names: tuple[str, ...] | None, count: int, noun: str) -> None:
-    """Refuse the parameter `key` unless it has `count` different names. `noun` is a plural."""
+    """Raise `InputError` for `key` if `names` is given but is not `count` different names.
+
+    `noun` is a plural for the message, such as "arms".
+    """
     if names and len(names) != count:
         raise refuse(key, f"names {len(names)} {noun}, but there are {count}")
     if names and len(set(names)) < count:
@@ -94,7 +97,7 @@ class Family(Offering):
 
 
 def _check_means(testbed: Testbed, path: tuple[str, ...], means: tuple[float, ...]) -> None:
-    """Refuse means outside those that the testbed allows. `path` is the key to blame."""
+    """Raise `InputError` for the parameter at `path` if a mean is outside the allowed range."""
     low, high = testbed.allowed_means()
     if stray := [mean for mean in means if not low <= mean <= high]:
         allowed = f"from {low:g} to {high:g}" if high < math.inf else f"at least {low:g}"
@@ -105,7 +108,7 @@ def _check_means(testbed: Testbed, path: tuple[str, ...], means: tuple[float, ..
 
 
 def check_switch_rows(testbed: Testbed) -> None:
-    """Refuse a drift whose rows of means do not fit the testbed's arms."""
+    """Raise `InputError` if the drift lists means of the wrong number, or out of range."""
     drift = testbed.motion()
     if drift is None:
         return

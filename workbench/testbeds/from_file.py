@@ -19,7 +19,7 @@ from workbench.testbeds.base import Testbed
 
 
 def file_param() -> str:
-    """Declare the `file` parameter. Each subclass does so again, to put it first in its form."""
+    """Declare the `file` parameter. Subclasses declare it again, so that it leads their form."""
     declared: str = param(
         "",
         "CSV or other text, a workbook or Parquet, relative to the experiment file.",
@@ -42,7 +42,7 @@ def context_param(help: str, unset: str) -> tuple[str, ...] | None:
 
 
 class FromFile(Testbed):
-    """A testbed that reads a file or a data frame, with the keys that say how to read it."""
+    """A testbed that reads a file or a data frame, with the parameters for reading it."""
 
     table: Any = field(default=None, repr=False)  # a data frame, in place of a file
     file: str = file_param()
@@ -134,7 +134,7 @@ class FromFile(Testbed):
                 raise refuse("encoding", reason) from None
 
     def reading(self) -> Reading:
-        """Return how the file is to be read."""
+        """Return the file with its reading options, such as sheet, encoding and separator."""
         return Reading(
             File(Path(self.file)) if self.table is None else self.table,
             self.sheet,
@@ -154,7 +154,7 @@ class FromFile(Testbed):
         raise NotImplementedError
 
     def read_notes(self) -> tuple[str, ...]:
-        """Return notes on what the reading left out."""
+        """Return notes for the user on what was skipped when the file was read."""
         raise NotImplementedError
 
     def extract_columns(self) -> Mapping[str, Labels | Floats]:
@@ -162,7 +162,7 @@ class FromFile(Testbed):
         raise NotImplementedError
 
     def extract_keys(self) -> dict[str, Any]:
-        """Return the subclass's own keys for reading the extract, with every question answered."""
+        """Return the parameters that read the `extract_columns` back without asking the user."""
         raise NotImplementedError
 
     def source(self) -> "FileSource":
@@ -196,11 +196,11 @@ class FileSource:
     def checksum(self) -> str:
         try:
             return self.testbed.read_checksum()
-        except Question:  # an experiment can be saved before it is answered
+        except Question:  # an experiment can be saved with a question about its file still open
             return self.testbed.reading().origin.checksum()
 
     def changed(self) -> bool:
-        """Tell whether the file now differs from what was read. A file that is gone does not."""
+        """Tell whether the file has changed since it was read. A missing file gives False."""
         try:
             return self.testbed.reading().origin.checksum() != self.checksum
         except InputError:

@@ -1,4 +1,4 @@
-"""Arms that come and go: they join late, leave early, or sleep through some steps."""
+"""Arms that are not always available: they join late, leave early, or are missing at random."""
 
 import math
 from typing import Any
@@ -37,7 +37,7 @@ def _steps_param(help: str, low: int, unset: str) -> Any:
 
 
 class Offering(Testbed):
-    """A testbed with the keys `joins`, `leaves` and `awake`, which decide the arms on offer."""
+    """A testbed with the parameters `joins`, `leaves` and `awake`, which make arms unavailable."""
 
     joins: tuple[int, ...] | None = _steps_param(
         "For each arm, the first step at which it exists.", 1, "all from the start"
@@ -59,7 +59,10 @@ class Offering(Testbed):
     )
 
     def given_offer_keys(self) -> dict[str, Any]:
-        """Return those of the three keys that are set. A user's own of such a name is left out."""
+        """Return the values of `joins`, `leaves` and `awake` that are set, by name.
+
+        A user's own parameter with one of these names is left out.
+        """
         keys = (key for key in _KEYS if key in self.params() and self.params()[key].gives_way)
         return {key: getattr(self, key) for key in keys if getattr(self, key) is not None}
 
@@ -68,12 +71,12 @@ class Offering(Testbed):
         return np.broadcast_to(np.asarray(given, float), self.arm_count())
 
     def _lives(self) -> tuple[Floats, Floats]:
-        """Return each arm's first step and its last, which may be infinite."""
+        """Return the first and the last step at which each arm exists. The last may be infinite."""
         leaves = self._per_arm("leaves", 0)
         return self._per_arm("joins", 1), np.where(leaves > 0, leaves, math.inf)
 
     def arms_come_and_go(self) -> bool:
-        """Tell whether the keys ever take an arm off offer."""
+        """Tell whether `joins`, `leaves` or `awake` ever makes an arm unavailable."""
         if not self.given_offer_keys():
             return False
         first, last = self._lives()

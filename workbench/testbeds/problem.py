@@ -32,7 +32,7 @@ class Problem:
 
     @property
     def has_fresh_features(self) -> bool:
-        """Whether the arms may have other features at each step."""
+        """Whether the arms' feature vectors may change from step to step."""
         return self.arm_features > 0 and not self.has_steady_features
 
     @property
@@ -47,7 +47,7 @@ class Problem:
 
     @property
     def has_map(self) -> bool:
-        """Whether what an agent expects can be drawn over the contexts, or along a curve."""
+        """Whether an agent's estimates can be plotted against the context, or along a curve."""
         return self.features > 0 or self.curve_scale > 0
 
 
@@ -55,7 +55,7 @@ class Problem:
 class Support:
     """How much evidence a replayed log holds."""
 
-    steps: float  # how many an agent can expect from one pass through the log
+    steps: float  # how many steps an agent can expect from one pass through the log
     variance: float  # the variance of a typical arm's rewards
 
 
@@ -69,7 +69,7 @@ class Feature(NamedTuple):
     is_text: bool = False  # it is 1 for one value of a column of text, and else 0
     mean: float = 0.0  # of a file's column, before it was standardised
     sd: float = 1.0
-    relevance: float = 0.0  # the share of its variance that lies between a file's labels
+    relevance: float = 0.0  # the share of its variance that a file's labels explain
 
     def unscaled(self, values: Any) -> Any:
         """Return standardised values in the units of the user's file."""

@@ -89,7 +89,7 @@ def described(testbed: Any) -> Any:
 
 
 class _OwnDraw(Draw):
-    """Means that a user's `start` draws. Its moments come from a few trial runs."""
+    """Describes the random means of a user's `start`, by their mean and sd in a few trial runs."""
 
     mean: float = param(0.0, "Of the trial runs' means.")
     sd: float = param(0.0, "Of the trial runs' means.")
@@ -103,7 +103,10 @@ class _OwnDraw(Draw):
 
 @dataclass(frozen=True)
 class _Trial:
-    """What a few short trial runs show. Their `span` sizes pictures, and changes no result."""
+    """What a few short trial runs reveal about a user's testbed.
+
+    `span` is the range of its rewards. It only scales plots, and changes no result.
+    """
 
     arms: int
     means: tuple[float, ...] | Draw
@@ -115,7 +118,7 @@ class _Trial:
 
 @dataclass
 class _Sightings:
-    """What a testbed's `context`, `available` and `features` have shown in the trial runs."""
+    """Collects what a testbed's `context`, `available` and `features` return in the trial runs."""
 
     returned: Returned
     segments: showing.Shown | None = None
@@ -123,7 +126,7 @@ class _Sightings:
     arm_features: int | None = None
 
     def look(self, one: PythonTestbed, arms: int, t: int, rng: np.random.Generator) -> list[int]:
-        """Call those methods for one step, and return the arms on offer."""
+        """Call `context`, `available` and `features` for step `t`. Return the available arms."""
         methods = showing.methods_of(type(one), showing.IN_PYTHON)
         offered = list(range(arms))
         if "context" in methods:
@@ -142,7 +145,7 @@ class _Sightings:
         return offered
 
     def shown(self) -> showing.Shown:
-        """Return the sizes. The range of each number of the context only sizes pictures."""
+        """Return the sizes of the context and features seen, with ranges for scaling plots."""
         context = tuple(
             Feature(f"x{at}", *round_interval(min(seen), max(seen)), float(np.mean(seen)))
             for at, seen in enumerate(zip(*self.contexts, strict=True), 1)
@@ -174,7 +177,7 @@ class HostedTestbed(Testbed):
 
     @classmethod
     def showing_methods(cls) -> dict[str, FunctionType]:
-        """Return those of `context`, `available` and `features` that the user's class has."""
+        """Return whichever of `context`, `available` and `features` the user's class defines."""
         return showing.methods_of(cls.python_class, showing.IN_PYTHON)
 
     def rules(self) -> TestbedRules:
@@ -197,7 +200,7 @@ class HostedTestbed(Testbed):
         return None if self.python_class.move is PythonTestbed.move else OwnMotion()
 
     def unnamed(self) -> tuple[Any, ...]:
-        """Return a value that is equal for testbeds that give the same numbers."""
+        """Return a cache key: the class and its parameters, without the testbed's name."""
         return type(self), *(getattr(self, name) for name in self.own_params())
 
     def new_object(self) -> PythonTestbed:

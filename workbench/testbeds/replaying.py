@@ -1,6 +1,6 @@
 """Replays a log to learning agents, for off-policy evaluation (Li, Chu, Langford and Wang, 2011).
 
-A row whose arm had the chance p is shown with the chance p_min/p. That makes the rows that are
+A row whose arm had probability p is shown with probability p_min/p. That makes the rows that are
 shown a uniformly random log. A row counts as a step if the agent chooses its arm. Each run meets
 the rows in an order of its own.
 """
@@ -34,7 +34,7 @@ def _shifted(value: Lanes, luck: Bits, count: Lanes) -> Lanes:
 
 
 def _row_at(s: State, position: Lanes) -> tuple[Lanes, Mask]:
-    """Return the row at a position in the run's order, and whether it is shown.
+    """Return the log row at `position` in the run's shuffled order, and whether to show it.
 
     The rows lie in a rectangle, whose lines and columns are shifted in turn by hashes of the run's
     key. That is a Feistel network: a shuffle that needs no memory. After the last row, a new
@@ -86,14 +86,14 @@ RULES = TestbedRules(_know_no_means, _pay, next_row=_next_row)
 
 @dataclass(frozen=True, eq=False)
 class ReplayedLog:
-    """A log, with what a replay needs to know of it."""
+    """A log prepared for replay, with its propensities and the number of steps it can supply."""
 
     log: Log
-    propensity: str | None  # the testbed's key
+    propensity: str | None  # the testbed's parameter of that name
 
     @functools.cached_property
     def rows(self) -> int:
-        """How many pulls the log stands for."""
+        """The number of pulls in the log. A row with a weight counts that many times."""
         return round(len(self.log.reward) if self.log.weight is None else self.log.weight.sum())
 
     @functools.cached_property
@@ -118,11 +118,11 @@ class ReplayedLog:
 
     @property
     def most_steps(self) -> int:
-        """How many steps one pass is almost sure to supply."""
+        """The most steps allowed: the expected `supply`, minus five standard deviations."""
         return max(math.floor(self.supply - 5 * math.sqrt(self.supply) + 1e-6), 0)
 
     def check(self, steps: int) -> None:
-        """Refuse a replay of so many `steps`, with the reason, if the log cannot supply it."""
+        """Raise `InputError` if the log cannot be replayed for so many `steps`."""
         log = self.log
         if log.weight is not None and (np.abs(log.weight - log.weight.round()) > 1e-6).any():
             raise refuse("mode", "replay needs whole numbers of pulls", mode="resample")
@@ -180,7 +180,7 @@ class ReplayedLog:
 
     @functools.cached_property
     def doubt(self) -> str:
-        """Why a replay of this log may mislead, or ""."""
+        """A warning of why a replay of this log may mislead, or "" if there is no reason."""
         if self.propensity == SHARES and (reason := assignment.why_not_fixed(self.log)):
             return f"The split was not fixed, so this replay misleads: {reason}."
         return assignment.misfit(self.log)

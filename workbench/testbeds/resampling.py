@@ -32,7 +32,7 @@ def reward_constants(observed: Observed) -> Constants:
 
 
 def draw_reward(s: State, group: Lanes, luck: Bits) -> Lanes:
-    """Draw one of the rewards of a `group`, which is an arm of the `Observed`."""
+    """Draw at random one of the file's rewards in `group`: an arm, or an arm in a segment."""
     place: Lanes = s.first[group]
     count: Lanes = s.count[group]
     if not s.weighted:
@@ -46,7 +46,7 @@ def draw_reward(s: State, group: Lanes, luck: Bits) -> Lanes:
 
 
 def pay_in_segment(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> Lanes:
-    """Draw one of the rewards that the arm has in the step's segment."""
+    """Draw at random one of the file's rewards for this arm in the current segment."""
     return draw_reward(s, s.segment * s.arms + arm, luck)
 
 
@@ -63,11 +63,11 @@ class SegmentedLog:
 
     log: Log
     segments: Labels
-    groups: Observed  # its arms are each segment's arms in turn
+    groups: Observed  # has one "arm" for each pair of segment and arm
 
     @classmethod
     def of(cls, log: Log) -> "SegmentedLog":
-        """Group a log's rows by segment and arm. Refuse it if a segment lacks an arm."""
+        """Group a log's rows by segment and arm. Raise `InputError` if a segment lacks an arm."""
         assert log.context
         segments = log.context.few_segments()
         arms = log.arms.names

@@ -16,7 +16,7 @@ from workbench.testbeds.problem import Interval
 
 
 def floats(given: Any) -> Floats:
-    """Return the values as an array, with NaN for whatever a testbed cannot use as a number."""
+    """Convert to a float array, with NaN for anything that is not a number or is too large."""
     try:
         values = np.array(given, float)
     except (TypeError, ValueError, OverflowError):
@@ -31,9 +31,10 @@ def _is_one_of(value: Any, count: int) -> bool:
 
 @dataclass(frozen=True)
 class Returned:
-    """The checks for a user's class. Each raises `InputError` with the method's file and line.
+    """Checks the values that the methods of a user's Python testbed return.
 
-    A size that is None is not known yet.
+    Each check raises `InputError` with the method's file and line. An expected size of None means
+    that the size is not known yet.
     """
 
     python_class: type
@@ -48,7 +49,7 @@ class Returned:
         return means
 
     def reward(self, returned: Any, bounds: Interval | None) -> float:
-        """Return the reward that `pay` returned."""
+        """Check that `pay` returned a number within `bounds`, and return it as a float."""
         low, high = bounds or (-1e100, 1e100)
         if not isinstance(returned, float | int | np.floating | np.integer | np.bool_):
             raise self._wrong("pay", returned, "not a number")
@@ -58,14 +59,14 @@ class Returned:
         return float(returned)
 
     def segment(self, returned: Any, segments: int) -> int:
-        """Return the segment that `context` returned."""
+        """Check that `context` returned a segment's number, and return it as an int."""
         number = int(returned) if isinstance(returned, bool | np.bool_) else returned
         if not _is_one_of(number, segments):
             raise self._wrong("context", returned, f"not a segment from 0 to {segments - 1}")
         return int(number)
 
     def context(self, returned: Any, size: int | None) -> Floats:
-        """Return the numbers that `context` returned."""
+        """Check that `context` returned a list of `size` numbers, and return it as an array."""
         context = floats(returned)
         if context.ndim != 1 or not 0 < len(context) <= MOST_FEATURES or np.isnan(context).any():
             reason = f"not a list of up to {MOST_FEATURES:,} numbers"
@@ -76,7 +77,7 @@ class Returned:
         return context
 
     def available(self, returned: Any, arms: int) -> list[int]:
-        """Return the arms that `available` returned."""
+        """Check that `available` returned one or more valid arms, and return them as a list."""
         offered: list[Any] = list(returned) if isinstance(returned, Iterable) else [None]
         if not all(_is_one_of(arm, arms) for arm in offered):
             raise self._wrong("available", returned, f"not a list of arms from 0 to {arms - 1}")

@@ -13,7 +13,7 @@ SHAPES: Shapes = {"shown": (1,)}  # the pattern that `s.context` holds
 
 
 def features_of(context: Context) -> tuple[Feature, ...]:
-    """Describe each feature. A column of text has one for each of its values."""
+    """Return a `Feature` for each numeric column, and one for each value of a text column."""
     features: list[Feature] = []
     for name, column in context.columns.items():
         if isinstance(column, Labels):
@@ -33,7 +33,7 @@ def features_of(context: Context) -> tuple[Feature, ...]:
 
 
 def segment_contexts(context: Context) -> Floats:
-    """Return the context of each pattern, as [pattern, feature]."""
+    """Return the file's distinct contexts, as [context, feature]."""
     return context.features(context.patterns[1])
 
 
@@ -43,7 +43,10 @@ def is_one_hot(context: Context) -> bool:
 
 
 def context_constants(context: Context | None) -> Constants:
-    """Return the constants that `show_pattern` reads. A text column takes one number a pattern."""
+    """Return the file's distinct contexts, packed as constants for `show_pattern`.
+
+    A text column takes one number in each context, and not a whole one-hot vector.
+    """
     if context is None:
         return {"has_segments": False, "first_feature": [], "is_text": [], "patterns": []}
     return {
@@ -55,7 +58,7 @@ def context_constants(context: Context | None) -> Constants:
 
 
 def show_pattern(s: State, pattern: Lanes) -> None:
-    """Set the context and the segment to those of one of `Context.patterns`."""
+    """Set `s.context` and `s.segment` to the file's distinct context number `pattern`."""
     columns = len(s.first_feature)
     before = s.shown[0] * columns
     for column in range(columns):

@@ -25,11 +25,11 @@ def gap_to_best(s: State, mean: Lanes, reward: Lanes, t: int) -> Lanes:
 
 
 def no_rows(s: State, luck: Bits) -> None:
-    """Stand in for `next_row` on a testbed that is no log."""
+    """Do nothing. This is the `next_row` of a testbed that does not replay a log."""
 
 
 def all_available(s: State, offers: Row, t: int, luck: Bits) -> None:
-    """Put every arm on offer."""
+    """Mark every arm as available."""
     for a in range(s.arms):
         offers[a] = 1.0
 
@@ -56,11 +56,11 @@ def go_to(s: State, segment: Real, carry: Real) -> None:
 
 
 def no_noise(s: State, steps: Row) -> None:
-    """Stand in for `noise` on a testbed that uses `pay`."""
+    """Do nothing. This is the `noise` of a testbed whose rewards come from `pay`."""
 
 
 def paid_by_noise(is_coin: bool, mean: Lanes, noise: Lanes) -> Lanes:
-    """Return the reward that a mean and its noise give: see `TestbedRules.is_coin`."""
+    """Return `mean + noise`; or if `is_coin`, 1 where the noise is below the mean and else 0."""
     return lanes(noise < mean) if is_coin else mean + noise
 
 
@@ -81,7 +81,7 @@ class TestbedRules(NamedTuple):
             each run whose `s.waiting` is 1, it sets the context of the next row, and `s.logged` to
             that row's arm. The engine calls it until the agent chooses the logged arm.
         noise: takes the place of `pay` for the commonest rewards, which saves a pass over the runs.
-            It fills a row with the noise of the next steps, from the luck in the row's even places.
+            It fills a row with the noise of the next steps, from random bits at its even indexes.
         is_coin: says that a reward is 1 where the noise is below the mean, and else 0. Otherwise it
             is the mean plus the noise.
         available: runs after `move`, and fills a row with 1 for each arm on offer and 0 for the
@@ -126,7 +126,7 @@ def place_drawn(sample: Callable[[Numbers, Bits], Lanes]) -> Place:
 
 @functools.cache
 def drifting(rule: Callable[[Place], Move], place: Place) -> Move:
-    """Return a drift's `move`. It is cached, since the function itself finds the compiled code."""
+    """Return a drift's `move`. It is cached, since compiled code is looked up by function."""
     return rule(place)
 
 

@@ -20,7 +20,10 @@ from workbench.testbeds.rules import TestbedRules, enter_segment
 
 
 def segment_constants(shares: Sequence[float] | Floats, means: Floats) -> Constants:
-    """Return what `draw_segment` reads. `shares` may have any sum; `means` is [segment, arm]."""
+    """Return the constants for `draw_segment`.
+
+    `shares` need not sum to 1, and `means` is [segment, arm].
+    """
     ends = np.cumsum(shares)
     # Where each segment starts on [0, 1), filled up to a power of two for a binary search.
     starts = np.ones(1 << (len(ends) - 1).bit_length())

@@ -29,12 +29,12 @@ COMPILED = {
 }
 _SPELLINGS = {"step": "t", "arm": "a"}
 Signatures = Mapping[str, tuple[str, ...]]
-# These forks of a step's luck are negative, because those from 0 up belong to `move`.
+# The numbers of these random streams are negative, because `move` uses those from 0 up.
 _CONTEXT_LUCK, _OFFER_LUCK, _FEATURE_LUCK = -1, -2, -3
 
 
 class Shown(NamedTuple):
-    """The sizes of what a user's testbed shows."""
+    """Describes what a user's testbed tells agents: its context, segments and arm features."""
 
     context: tuple[Feature, ...] = ()
     segments: tuple[str, ...] = ()
@@ -47,7 +47,7 @@ def _functions(kind: type, usual: Signatures) -> dict[str, FunctionType]:
 
 
 def _takes(function: FunctionType, usual: tuple[str, ...]) -> bool:
-    """Tell whether a function has the usual arguments. An unused one may start with "_"."""
+    """Tell whether a function's arguments have the names in `usual`, or start with "_"."""
     names = [_SPELLINGS.get(name, name) for name in inspect.signature(function).parameters]
     pairs = zip(names, usual, strict=False)
     return len(names) == len(usual) and all(one == other or one[0] == "_" for one, other in pairs)
@@ -59,7 +59,7 @@ def methods_of(kind: type, usual: Signatures) -> dict[str, FunctionType]:
 
 
 def uncalled(kind: type, usual: Signatures) -> list[str]:
-    """Return a warning for each method that has one of the three names, but other arguments."""
+    """Return a warning for each `context`, `available` or `features` with the wrong arguments."""
     return [
         f"The agents are not told what {kind.__name__}.{name} returns. If they should be, write "
         f"def {name}({', '.join(usual[name])})."
@@ -69,7 +69,7 @@ def uncalled(kind: type, usual: Signatures) -> list[str]:
 
 
 def shown_segments(owner: object) -> Shown | None:
-    """Return the context that an object's attribute `segments` describes, if it has one."""
+    """Describe the one-hot context for `owner.segments`, or return None if that is not set."""
     given = getattr(owner, "segments", None)
     if given is None:
         return None
@@ -95,7 +95,7 @@ def _size(testbed: object, name: str, method: str) -> int:
 
 
 def shown_by_rules(testbed: object) -> Shown:
-    """Return what a compiled testbed shows, from the sizes that it declares."""
+    """Describe a compiled testbed's context and arm features, from the sizes that it declares."""
     methods = methods_of(type(testbed), COMPILED)
     shown = Shown()
     if "context" in methods:
@@ -108,7 +108,7 @@ def shown_by_rules(testbed: object) -> Shown:
 
 
 def offers_as_they_are(s: State, offers: Row, t: int, luck: Bits) -> None:
-    """Stand in for `TestbedRules.available` where the offers have been set before `move`."""
+    """Do nothing. This is the `available` rule when the available arms were set before `move`."""
 
 
 def _spoil_mean_unless_finite(s: State, values: Row) -> None:
@@ -163,7 +163,7 @@ def _features_first(features: Callable[..., Any], move: Move) -> Move:
 
 
 def with_own_rules(testbed: object, rules: TestbedRules) -> TestbedRules:
-    """Return the rules with a testbed's `context`, `available` and `features` inside `move`."""
+    """Return `rules` with a `move` that first calls `context`, `available` and `features`."""
     methods = methods_of(type(testbed), COMPILED)
     move = rules.move
     if "features" in methods:

@@ -32,7 +32,7 @@ from workbench.testbeds.weighing import Four, four_rows
 
 
 def shapes(features: int) -> Shapes:
-    """Return the fields that `draw_vectors` works in."""
+    """Return the shapes of the temporary fields that `draw_vectors` needs."""
     return {"sines": (features,), "cosines": (features,)}
 
 
@@ -57,14 +57,17 @@ def _draw_normals(s: State, luck: Bits) -> None:
 
 
 def _lane_numbers() -> Lanes:
-    """Return 0, 1, … 7, from their binary digits."""
+    """Return each lane's index, 0 to 7, built from its three binary digits."""
     fours = evens(lanes(0.0), lanes(1.0))
     twos = evens(fours, fours)
     return 4.0 * fours + 2.0 * twos + evens(twos, twos)
 
 
 def _draw_normals_alone(s: State, luck: Bits) -> None:
-    """Draw the same numbers for a run that is alone in its block, with a feature in each lane."""
+    """Do what `_draw_normals` does, but faster, for a block that holds only one run.
+
+    Each lane draws one feature, instead of one run.
+    """
     own_luck = as_bits(lanes(first_lane(as_float(luck))))
     for at in range((len(s.sines) + WIDTH - 1) // WIDTH):
         j = _lane_numbers() + at * WIDTH
@@ -73,7 +76,7 @@ def _draw_normals_alone(s: State, luck: Bits) -> None:
 
 
 def _normals(s: State, j: int, is_alone: bool) -> Four:
-    """Return feature j of the four arms."""
+    """Return the normal numbers that were drawn for feature `j` of the current four arms."""
     if is_alone:
         sines = where(s.live > 0.0, doubles_of(s.sines)[j], 0.0)
         cosines = where(s.live > 0.0, doubles_of(s.cosines)[j], 0.0)
@@ -88,7 +91,7 @@ def _shrink(square: Lanes) -> Lanes:
 
 
 def draw_vectors(s: State, luck: Bits) -> None:
-    """Fill `s.arm_features`."""
+    """Fill `s.arm_features` with a random vector of length 1 for each arm."""
     is_alone = lane_sum(s.live) == 1.0
     for a in range(0, s.arms, 4):
         if is_alone:

@@ -19,7 +19,7 @@ COLOURS = ("magenta", "blue")
 
 @functools.cache
 def _leaving_blue_the_rest(move: Move) -> Move:
-    """Wrap a drift that would raise both chances together, so that they still sum to 1."""
+    """Return a `move` that drifts, and then sets P(blue) to 1 − P(magenta)."""
 
     def move_magenta(s: State, t: int, luck: Bits) -> bool:
         has_moved = move(s, t, luck)

@@ -10,13 +10,13 @@ Four = tuple[Lanes, Lanes, Lanes, Lanes]
 
 
 def four_rows(rows: Field, at: int) -> tuple[Row, Row, Row, Row]:
-    """Return four rows from `at` on. Past the end, the last row stands in."""
+    """Return four rows starting at index `at`. Past the end, the last row is repeated."""
     last = len(rows) - 1
     return rows[at], rows[min(at + 1, last)], rows[min(at + 2, last)], rows[min(at + 3, last)]
 
 
 def four_products(rows: Field, at: int, x: Row) -> Four:
-    """Return the inner product of x with each of the `four_rows`, as far as x goes.
+    """Return the dot product of `x` with each of four rows, starting at index `at`.
 
     They share the loads of x, and the processor can work on the four sums side by side.
     """
@@ -29,7 +29,7 @@ def four_products(rows: Field, at: int, x: Row) -> Four:
 
 
 def set_four(into: Row, at: int, values: Four) -> None:
-    """Write the values of the `four_rows` from `at` on."""
+    """Write four values starting at index `at`. Any past the end go to the last element."""
     last = len(into) - 1
     into[at], into[min(at + 1, last)] = values[0], values[1]
     into[min(at + 2, last)], into[min(at + 3, last)] = values[2], values[3]

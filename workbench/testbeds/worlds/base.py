@@ -16,7 +16,7 @@ _TIE = 1e-9
 
 
 def with_exact_ties(values: Floats) -> Floats:
-    """Give the best value of each row to all that miss it only by rounding. NaN stays NaN."""
+    """Return `values` with those within rounding error of their row's maximum set equal to it."""
     best = np.fmax.reduce(values, axis=-1, keepdims=True)
     return np.where(best - values <= _TIE, best, values)
 
@@ -65,5 +65,5 @@ class World(Contextual):
 
 
 def optimal_values_of(testbed: Testbed, problem: Problem) -> Floats | None:
-    """Return a world's true means, as [state, arm]. Any other testbed gives None."""
+    """Return the optimal values Q* of a `World`, as [state, arm], or None for other testbeds."""
     return testbed.optimal_values(problem.discount) if isinstance(testbed, World) else None

@@ -31,12 +31,12 @@ def free_squares(board: str) -> list[int]:
 
 
 def marked(board: str, square: int) -> str:
-    """Return the board after the mover has taken a square."""
+    """Return the board after the player whose turn it is has marked `square`."""
     return board[:square] + mover(board) + board[square + 1 :]
 
 
 def winning_line(board: str) -> list[int]:
-    """Return three squares in a row that have the same mark, or nothing."""
+    """Return three squares in a row that have the same mark, or [] if nobody has won."""
     rows = (line for line in _LINES if FREE != board[line[0]] == board[line[1]] == board[line[2]])
     return next(rows, [])
 
@@ -48,13 +48,16 @@ def is_over(board: str) -> bool:
 
 @functools.cache
 def stored(board: str) -> tuple[str, list[int]]:
-    """Return a board's stored orientation, and where each of its squares is on the given board."""
+    """Return the standard form of a board, which is the same for its rotations and reflections.
+
+    Also return, for each square of that form, the matching square of the given board.
+    """
     turned = (("".join(board[square] for square in turn), turn) for turn in _TURNS)
     return max(turned, key=lambda pair: pair[0])
 
 
 def upright(board: str, values: Floats) -> Floats:
-    """Return a value for each square of a board, given one for each arm of its position."""
+    """Reorder `values` from the squares of the board's standard form to those of `board` itself."""
     return values[np.argsort(stored(board)[1])]
 
 
@@ -87,7 +90,7 @@ def positions() -> Positions:
 
 
 def _outcomes(onward: Floats) -> Floats:
-    """Return each move's value, as [position, square], given that of reaching each position."""
+    """Return each move's value, as [position, square]. `onward` has each next position's value."""
     after = positions().after
     return np.select([after == WON, after == DRAWN, after == TAKEN], [1, 0, np.nan], onward[after])
 
@@ -102,14 +105,14 @@ def values_against_itself(discount: float) -> Floats:
 
 
 def best_moves() -> NDArray[np.bool_]:
-    """Return which moves have the best game value, however soon they win, as [position, square]."""
+    """Return a mask of the optimal moves, as [position, square]. A slow win equals a quick one."""
     values = values_against_itself(1.0)
     return np.asarray(values == np.nanmax(values, axis=1, keepdims=True))
 
 
 @functools.lru_cache(maxsize=64)
 def values_against(skill: float, discount: float) -> Floats:
-    """Return the value of each of X's moves, when O plays a best move with the chance `skill`."""
+    """Return the value of each of X's moves, if O plays optimally with probability `skill`."""
     best, free = best_moves(), positions().after != TAKEN
     chances = skill * best / best.sum(1, keepdims=True)
     chances += (1 - skill) * free / free.sum(1, keepdims=True)

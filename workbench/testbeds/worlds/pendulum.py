@@ -37,7 +37,7 @@ def _borders_passed(value: Lanes, border: float) -> Lanes:
 
 
 def _box(cart: Row) -> Lanes:
-    """Return which of the 162 boxes the cart's four numbers are in."""
+    """Return the discrete state, 0 to 161, for the cart's place and speed and the pole's motion."""
     angle = cart[ANGLE]
     lean = _borders_passed(angle, _FAR_OVER) + _borders_passed(angle, _LEANING) + lanes(angle >= 0)
     box = 3.0 * _borders_passed(cart[PLACE], _OFF_CENTRE) + _borders_passed(cart[SPEED], _MOVING)
@@ -109,7 +109,7 @@ class Pendulum(World):
         return True
 
     def shapes(self) -> Shapes:
-        # For the stage, it keeps the place and the angle before and after the latest push.
+        # The place and the angle before and after the latest push are kept for the animation.
         return {"cart": (4,), "places": (2,), "angles": (2,)}
 
     def rules(self) -> TestbedRules:

@@ -72,7 +72,7 @@ def _board_names() -> tuple[str, ...]:
 
 
 def boards_of(moves: float) -> list[str]:
-    """Return a game's boards the right way up, from the empty one to that after its latest move.
+    """Return every board of a game so far, from the empty one on, without rotating any.
 
     `moves` is the testbed's field of that name. Each of its digits is a square, from 1, of the
     stored orientation of the board before it.
