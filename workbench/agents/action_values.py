@@ -99,7 +99,7 @@ class EpsilonGreedy(_Leading):
 
 
 def _learn_chances(s: State, got: Feedback) -> None:
-    """Learn, and update the chances at once, since the rule `settled` reads them after the step."""
+    """Learn, and recompute the probabilities now, since the stopping rule `settled` reads them."""
     update_estimate(s, got)
     softmax(s.score, s.q, 1.0 / maximum(scheduled(s.temperature, got.step + 1), TINY))
 

@@ -23,7 +23,7 @@ Solver = Callable[[State, int | Lanes, Lanes], tuple[Lanes, Lanes, Lanes]]
 
 
 def anchor_near(n: int) -> float:
-    """Return the anchor that serves step `n`."""
+    """Return the anchor for step `n`: the middle of the range of steps that share one solution."""
     width = 1
     while 2 * _ANCHORS_PER_DOUBLING * width <= n:
         width *= 2

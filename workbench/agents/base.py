@@ -74,9 +74,9 @@ class Agent(Spec):
     run_fields: ClassVar[tuple[str, ...]] = ()
     arm_fields: ClassVar[tuple[str, ...]] = ()
     score_name: ClassVar[str] = ""  # empty if the agent judges by its estimates alone
-    traits: ClassVar[Traits] = Traits()  # those of the bases are added to it
+    traits: ClassVar[Traits] = Traits()  # the traits of the base classes are added to it
     blind_kind: ClassVar[str] = "ucb"  # suggested instead if the testbed has no context
-    naming_field: ClassVar[str] = ""  # a run field with the arm that it names, or `NO_ARM`
+    naming_field: ClassVar[str] = ""  # the run field that holds its recommended arm, or `NO_ARM`
     handles_offers: ClassVar[bool] = True  # whether it can play when some arms are not on offer
 
     name: str | None = param(
@@ -107,7 +107,7 @@ class Agent(Spec):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        if "choose" in vars(cls) and not is_built_in(cls):  # it may not have been written for them
+        if "choose" in vars(cls) and not is_built_in(cls):  # it may ignore unavailable arms
             cls.handles_offers = vars(cls).get("handles_offers", False)
         cls.traits = traits_of(cls)
         if cls.traits.keeps_chances and not cls.score_name:
@@ -188,7 +188,7 @@ class Agent(Spec):
         return 1 if self.has_copies() else 0
 
     def needs_context(self) -> bool:
-        """Tell whether a testbed without a context must be refused."""
+        """Tell whether this agent can run only on a testbed that has a context."""
         return False
 
     def lacks_context(self, problem: Problem) -> bool:
@@ -207,7 +207,10 @@ class Agent(Spec):
         return self.per_segment is True and self.params().get("per_segment") is _PER_SEGMENT
 
     def traced_shapes(self, problem: Problem, fields: Mapping[str, Floats]) -> dict[str, Floats]:
-        """Return what a trace keeps of the shaped `fields`, whose last axis is the lanes."""
+        """Select which shaped `fields`, such as matrices, are saved when a run is traced.
+
+        The last axis of each array is the eight runs of a block.
+        """
         return {name: values for name, values in fields.items() if name != "buffer"}
 
     def stop_rule(self) -> StopRule | None:
@@ -223,7 +226,7 @@ class Agent(Spec):
         return rule.stopping(problem) if rule else None
 
     def check_context(self, problem: Problem) -> None:
-        """Raise if the agent and the problem's context do not suit each other."""
+        """Raise `InputError` if the agent cannot handle the problem's context or available arms."""
         if self.lacks_context(problem):
             raise refuse(
                 "kind",
@@ -269,10 +272,10 @@ class Agent(Spec):
     def predicted_regret(
         self, testbed: Testbed, problem: Problem, steps: Floats
     ) -> tuple[str, Floats] | None:
-        """Return what theory says of the regret at these steps, or None if it says nothing.
+        """Return a label and the theoretical regret at `steps`, or None if there is no formula.
 
-        The text tells what the numbers are, such as "exact". The testbed's means are listed and
-        steady, and its rewards arrive at once.
+        The label says what the numbers are, such as "exact". The testbed's means must be listed and
+        constant, and its rewards must arrive at once.
         """
         return None
 
@@ -283,7 +286,7 @@ class Agent(Spec):
 
     @classmethod
     def settings(cls) -> dict[str, Any]:
-        """Return the parameters of this kind of agent, without those that every agent has."""
+        """Return the parameters of this kind of agent, without those that all agents have."""
         shared = Agent.params()
         return {
             name: one
@@ -305,7 +308,7 @@ class Agent(Spec):
         return self.replace(name=None, colour=None, hidden=None)
 
     def default_name(self) -> str:
-        """Return a name made of the agent's kind and its notable settings."""
+        """Return a name from the agent's kind and main settings, such as "UCB, c = 2"."""
         parts = []
         for name, declared in self.settings_and_stop().items():
             value = getattr(self, name)
@@ -376,11 +379,11 @@ class Agent(Spec):
         return {"Q": self.estimates(m)}
 
     def held(self, m: Moment) -> dict[str, Floats]:
-        """Return what else is worth plotting over time, by name: one value, or one per arm."""
+        """Return further state to plot over time, by label: one value, or one for each arm."""
         return {"Chance π": m.score} if self.traits.keeps_chances else {}
 
     def working(self, m: Moment, arm: int) -> str:
-        """Return the rule with this step's numbers in it, for the `arm` that was pulled."""
+        """Return the agent's formula with this step's numbers filled in, for the pulled `arm`."""
         return f"{self.score_name or 'Estimate'} = {numeral(self.scores(m)[arm])}"
 
     def update_text(self, before: Moment, after: Moment, arm: int, reward: float) -> str:

@@ -34,7 +34,7 @@ class NormalBelief:
         """Return one arm's density at the rewards `x`."""
         if np.isinf(self.spread[arm]):
             return np.zeros_like(x)
-        # Certainty has no density; it is drawn as a spike about one point wide.
+        # An sd of 0 has no density, so it is drawn as a spike about one point wide.
         spread = self.spread[arm] or np.ptp(x) / len(x) or 1.0
         # Clipped, since z² must not overflow.
         z = np.clip(x - self.centre[arm], -40 * spread, 40 * spread) / spread

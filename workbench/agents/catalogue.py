@@ -15,7 +15,10 @@ def _letters(text: str) -> str:
 
 
 def search(text: str) -> list[type[Agent]]:
-    """Return the agents with all these words in a name, or else in their advice or source."""
+    """Return the agents whose name has every word of `text`.
+
+    If there are none, search their descriptions and literature sources instead.
+    """
     words = [_letters(word) for word in text.split()]
 
     def has_all(*texts: str) -> bool:

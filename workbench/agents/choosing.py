@@ -34,8 +34,8 @@ class Reason(IntEnum):
     """Why an agent chose its arm."""
 
     LARGEST = 0  # one arm had the largest score
-    TIE = 1  # chance picked among several that had it
-    COIN = 2  # a coin overruled the scores
+    TIE = 1  # several arms had it, and one was picked at random
+    COIN = 2  # a random draw, as in ε-greedy, overruled the scores
     SAMPLED = 3  # drawn from the action probabilities
     TURN = 4  # the arm's turn in a fixed plan
     COMMITTED = 5  # an earlier decision stands
@@ -45,13 +45,13 @@ class Reason(IntEnum):
 
 LARGEST, TIE, COIN, SAMPLED, TURN, COMMITTED, OWN, STOPPED = map(float, Reason)
 
-# These forks of a step's luck are negative, because those from 0 up belong to the arms.
+# The numbers of these random streams are negative, because the arms use those from 0 up.
 TIE_LUCK, COIN_LUCK, ARM_LUCK = -1, -2, -3
 
 
 @functools.cache
 def deciding(choose: Choose) -> Choose:
-    """Wrap a user's rule, whose reason is `OWN` unless it calls a function that gives another."""
+    """Wrap a user's `choose` so that the recorded reason is `OWN`, unless it sets another."""
 
     def decide(s: State, t: int, luck: Bits) -> Lanes:
         s.reason = OWN
@@ -93,7 +93,7 @@ def offer_count(s: State) -> Lanes:
 
 
 def nth_on_offer(s: State, rank: Lanes) -> Lanes:
-    """Return the arm on offer that has `rank` arms on offer before it."""
+    """Return the available arm number `rank`, counting only available arms, from 0."""
     if not has_offers(s):
         return rank
     arm, seen = lanes(0.0), lanes(0.0)
@@ -104,7 +104,7 @@ def nth_on_offer(s: State, rank: Lanes) -> Lanes:
 
 
 def any_on_offer(s: State, luck: Bits) -> Lanes:
-    """Return an arm drawn evenly from those on offer. It spends the `luck`."""
+    """Return a random available arm, each equally likely. Do not use `luck` again afterwards."""
     return nth_on_offer(s, one_of(luck, offer_count(s)))
 
 
@@ -142,12 +142,12 @@ class Race(NamedTuple):
 
 
 def new_race() -> Race:
-    """Return a race that no arm has entered yet."""
+    """Return an empty `Race`, which tracks the two largest values that are added to it."""
     return Race(lanes(0.0), lanes(-INF), lanes(-INF))
 
 
 def entered(race: Race, arm: Lanes, value: Lanes) -> Race:
-    """Return the race after one more arm has entered it with its value."""
+    """Return `race`, the two largest values so far, updated with one more arm's `value`."""
     return Race(
         where(value > race.lead, arm, race.arm),
         maximum(value, race.lead),
@@ -156,7 +156,7 @@ def entered(race: Race, arm: Lanes, value: Lanes) -> Race:
 
 
 def race_of(row: Row) -> Race:
-    """Return the race among all values of a row."""
+    """Return the two largest values of a row, and the index of the largest, as a `Race`."""
     race = new_race()
     arm = lanes(0.0)
     for a in range(len(row)):
@@ -166,7 +166,10 @@ def race_of(row: Row) -> Race:
 
 
 def winner(race: Race, row: Row, luck: Bits) -> Lanes:
-    """Return an arm with the row's largest value, drawn evenly among ties."""
+    """Return the index of the row's largest value, breaking ties at random.
+
+    `race` must be `race_of(row)`.
+    """
     if not any_lane(race.rival == race.lead):
         return race.arm
     ties = lanes(0.0)
@@ -191,7 +194,7 @@ def argmax_on_offer(s: State, row: Row, luck: Bits) -> Lanes:
 
 
 def pick_winner(s: State, race: Race, row: Row, luck: Bits) -> Lanes:
-    """Choose as `pick_largest` does, when the `race` of the row is already known."""
+    """Choose the arm with the largest value in `row`, when `race_of(row)` is already known."""
     if has_offers(s):  # the race was among all arms
         arm, ties = _leader_on_offer(s, row, luck)
         s.reason = where(ties > 1.0, TIE, LARGEST)
@@ -209,7 +212,7 @@ def pick_largest(s: State, row: Row, luck: Bits) -> Lanes:
 
 
 def pick_leader(s: State, row: Row, luck: Bits) -> Lanes:
-    """Choose as `pick_largest` does, for values that change one at a time.
+    """Choose the arm with the largest value in `row`, quickly if values change one at a time.
 
     Each change must be passed to `follow_leader`. While the leader's value stays above a bound on
     all the others, the row need not be read. The agent needs the run fields `leader`, `lead` and
@@ -225,7 +228,7 @@ def pick_leader(s: State, row: Row, luck: Bits) -> Lanes:
 
 
 def follow_leader(s: State, arm: Lanes, value: Lanes) -> None:
-    """Tell `pick_leader` that an arm has a new value."""
+    """Record that an arm has a new value, so that `pick_leader` still knows the largest."""
     s.lead = where(arm == s.leader, value, s.lead)
     s.rival = where(arm == s.leader, s.rival, maximum(value, s.rival))
 
@@ -261,7 +264,7 @@ def chance_on_offer(s: State, chances: Row, arm: Lanes) -> Lanes:
 
 
 def _drawn_on_offer(s: State, chances: Row, draw: Lanes) -> Lanes:
-    """Return the arm on offer that a uniform `draw` falls on."""
+    """Sample an available arm in proportion to `chances`, using the uniform number `draw`."""
     arm = nth_on_offer(s, floor(draw * offer_count(s)))  # it stays only if every chance is 0
     left = draw * _total_on_offer(s, chances)
     for a in range(s.arms):

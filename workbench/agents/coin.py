@@ -1,4 +1,4 @@
-"""The coin of the ε-greedy agents. Their state has the schedule `epsilon` and the field `coin`."""
+"""The random exploration of ε-greedy agents. They need the schedule `epsilon` and field `coin`."""
 
 import numpy as np
 
@@ -28,30 +28,33 @@ def epsilon_param() -> float | Schedule:
 
 
 def explore_or_exploit(s: State, best: Lanes, t: int, luck: Bits) -> Lanes:
-    """Return a random arm with the chance ε, and otherwise the arm `best`."""
+    """Return a random arm with probability ε, and otherwise the arm `best`."""
     s.coin = uniform(fork(luck, COIN_LUCK))
     epsilon = minimum(scheduled(s.epsilon, t), 1.0)
     explore = s.coin < epsilon
     s.reason = where(explore, COIN, s.reason)
-    # A coin that is below ε is uniform below ε, so it can pick the arm too.
+    # A draw that is below ε is uniform from 0 to ε, so it can pick the arm too.
     count = offer_count(s)
     rank = minimum(floor(s.coin * (count / epsilon)), count - 1.0)
     return where(explore, nth_on_offer(s, rank), best)
 
 
 def epsilon_chances(m: Moment, estimates: Floats) -> Floats:
-    """Return each arm's chance of being pulled by ε-greedy with these estimates."""
+    """Return each arm's probability of being pulled by ε-greedy with these estimates."""
     epsilon = np.minimum(scheduled(m.epsilon, float(m.t)), 1)
     return np.asarray(epsilon * any_arm(m) + (1 - epsilon) * largest_on_offer(m, estimates))
 
 
 def held_epsilon(m: Moment) -> dict[str, Floats]:
-    """Return ε at each step, for `Agent.held`."""
+    """Return ε at each step, under its label, for plotting over time."""
     return {"Exploration ε": np.minimum(values_over(m.epsilon, m.t.astype(float)), 1)}
 
 
 def coin_text(m: Moment, estimate: float) -> str:
-    """Return a line that says how the coin fell. `estimate` is that of the pulled arm."""
+    """Explain an ε-greedy choice, as in "coin 0.03 < ε = 0.1: any arm".
+
+    `estimate` is that of the pulled arm.
+    """
     coin, epsilon = numeral(m.coin), numeral(scheduled(m.epsilon, float(m.t)))
     if m.reason == COIN:
         return f"coin {coin} < ε = {epsilon}: any arm"

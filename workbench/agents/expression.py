@@ -61,7 +61,7 @@ def _times_n(term: Term) -> Term | None:
 
 
 class Expression(Evaluator[str]):
-    """A typed index. The value of each term is the code that computes it for the arm `a`."""
+    """A formula that a user typed as an arm's index, translated to Python code for the arm `a`."""
 
     def __init__(self, text: str, constants: tuple[str, ...]) -> None:
         super().__init__()

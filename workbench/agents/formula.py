@@ -1,4 +1,4 @@
-"""An index agent typed as a formula."""
+"""An agent that pulls the arm with the largest value of a formula that the user types."""
 
 import functools
 import keyword

@@ -1,6 +1,6 @@
 """Imports a plug-in's helpers from their source, and never from a stored `.pyc` file.
 
-Python takes a `.pyc` for current if the source has the same size and was saved in the same second,
+Python treats a `.pyc` as current if the source has the same size and was saved in the same second,
 so it would miss an edit such as 0.1 to 0.2 that a script makes.
 """
 

@@ -23,7 +23,10 @@ _UNKNOWN = -1e300  # the mean of an arm without a reward: the worst, but still a
 
 
 def _judged_mean(s: State, arm: Lanes) -> Lanes:
-    """Return the mean of the arm's rewards that count now, or of all until one has arrived."""
+    """Return the mean reward by which an arm is judged in this round.
+
+    If rounds start afresh, only this round's rewards count, as soon as there is one.
+    """
     n = s.n[arm]
     fresh = s.n[arm] - s.spent_n[arm]
     overall = where(n > 0.0, s.total[arm] / n, _UNKNOWN)
@@ -42,7 +45,7 @@ def _keep_best(s: State, survivors: int, kept: int, luck: Bits) -> None:
 
 
 def _name_the_better(s: State, luck: Bits) -> None:
-    """Name the better of the last two arms, since the run may end before their round does."""
+    """Set `s.winner` to the better of the last two arms, in case the run ends mid-round."""
     first, second = _judged_mean(s, s.order[0]), _judged_mean(s, s.order[1])
     wins = (first > second) | ((first == second) & (uniform(luck) < 0.5))
     s.winner = where(wins, s.order[0], s.order[1])
@@ -132,7 +135,7 @@ class SuccessiveRejects(_Knockout):
         rounds = []
         had = 0
         for left in range(arms, 1, -1):
-            # Rounded first, or a quotient that is whole could come out a hair above it.
+            # Round first, or a whole quotient could come out slightly too high.
             goal = max(0, math.ceil(round((budget - arms) / (harmonic * left), 6)))
             rounds.append((left, goal - had))
             had = goal

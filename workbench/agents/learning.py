@@ -1,4 +1,4 @@
-"""Lets an agent make a learner of itself, although the engine that runs one lies above agents."""
+"""Lets `Agent.learner` create a `Learner` without importing the engine, a higher layer."""
 
 import functools
 from typing import TYPE_CHECKING, Any, TypedDict
@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 class LearnerKeys(TypedDict, total=False):
-    """What a learner may be told besides its number of arms. `Learner` describes each key."""
+    """The optional keyword arguments of `Agent.learner`. `Learner` describes each of them."""
 
     bounds: tuple[float, float] | None
     noise_sd: float | None

@@ -140,7 +140,7 @@ class Estimating(Agent):
 
 
 def _has_lookahead_key(agent: Agent) -> bool:
-    """Tell whether an agent's `lookahead` is the built-in key, and not a user's own name."""
+    """Tell whether an agent's `lookahead` is the built-in parameter, and not a user's own."""
     declared = agent.params().get("lookahead")
     return declared is not None and declared.gives_way
 
@@ -222,11 +222,11 @@ class AssumesNoise(Agent):
     )
 
     def needs_noise(self, problem: Problem) -> bool:
-        """Tell whether the rules use σ on this problem."""
+        """Tell whether the rules use σ, the rewards' standard deviation, on this problem."""
         return True
 
     def sigma(self, problem: Problem) -> float:
-        """Return the σ that the agent assumes. Raise if it needs one and none is known."""
+        """Return the assumed sd of the rewards. Raise `InputError` if it is needed but unknown."""
         assumed = problem.noise_sd if isinstance(self.noise_sd, str) else self.noise_sd
         if math.isnan(assumed):
             if not self.needs_noise(problem):
@@ -265,7 +265,7 @@ class AssumesWidth(AssumesNoise):
 
 
 def scaled(s: State, reward: Lanes) -> Lanes:
-    """Return x, which is the reward on a scale from 0 to 1."""
+    """Return the reward scaled to the range from 0 to 1, and clipped to it."""
     return clip((reward - s.low) / s.span, 0.0, 1.0)
 
 
@@ -298,7 +298,7 @@ class ScalesRewards(Agent):
             raise refuse("range", "must be [low, high], with low below high")
 
     def needs_scale(self, problem: Problem) -> bool:
-        """Tell whether the rules use x on this problem."""
+        """Tell whether the rules use rewards scaled to [0, 1] on this problem."""
         return True
 
     def values(self, problem: Problem) -> dict[str, Any]:
@@ -325,7 +325,7 @@ class ScalesRewards(Agent):
 
 
 class AssumesModel(ScalesRewards, AssumesNoise):
-    """The base of agents that treat rewards either as Bernoulli, on x, or as Gaussian."""
+    """The base of agents that model rewards as Bernoulli (scaled to [0, 1]) or as Gaussian."""
 
     model: str = param(
         "auto",

@@ -1,4 +1,4 @@
-"""An agent's state in a traced run, and the simplest things to work out from it."""
+"""An agent's state in a traced run, with helpers for its means, intervals and probabilities."""
 
 from types import SimpleNamespace
 
@@ -43,31 +43,31 @@ def sample_means(m: Moment) -> Floats:
 
 
 def among_largest(values: Floats) -> Floats:
-    """Return chances that are shared evenly by the largest values along the last axis."""
+    """Return probabilities that are equal for the largest values on the last axis, and else 0."""
     best = values == np.max(values, axis=-1, keepdims=True)
     return np.asarray(best / best.sum(axis=-1, keepdims=True))
 
 
 def largest_on_offer(m: Moment, values: Floats) -> Floats:
-    """Return chances that are shared evenly by the arms on offer with the largest value."""
+    """Return probabilities that are equal for the best available arms, and 0 for the others."""
     best = np.fmax.reduce(np.where(m.available, values, -np.inf), axis=-1, keepdims=True)
     return scaled_to_offers(m, (values == best).astype(float))
 
 
 def scaled_to_offers(m: Moment, weights: Floats | float) -> Floats:
-    """Return chances in proportion to the weights of the arms on offer, or even if all are 0."""
+    """Return probabilities in proportion to the available arms' weights, or equal if all are 0."""
     offered = np.where(m.available, weights, 0.0)
     offered = np.where(offered.any(axis=-1, keepdims=True), offered, m.available)
     return np.asarray(offered / offered.sum(axis=-1, keepdims=True))
 
 
 def any_arm(m: Moment) -> Floats:
-    """Return the chances of an arm that is drawn evenly from those on offer."""
+    """Return equal probabilities for the available arms, and 0 for the others."""
     return scaled_to_offers(m, 1.0)
 
 
 def only(arm: float | Floats | NDArray[np.int64], arms: int) -> Floats:
-    """Return the chances of a choice that is sure to be this arm."""
+    """Return probabilities that are 1 for `arm` and 0 for the other arms."""
     return np.eye(1, arms, int(arm)).ravel()
 
 

@@ -30,8 +30,8 @@ from workbench.kernels.lanes import (
 from workbench.kernels.layout import Floats, Layout, Shapes
 from workbench.kernels.memory import doubles_of, vectors_of
 
-# Their rules never assume that runs side by side have had as many rewards, or are at the same
-# stage. Any other agent's copies take turns, which is slower.
+# These agents' rules never assume that the eight runs of a block have had equally many rewards, or
+# are at the same stage. Any other agent handles one run at a time, which is slower.
 RUN_SIDE_BY_SIDE = frozenset(
     {
         *("greedy", "epsilon-greedy", "softmax", "pursuit", "exp3", "formula"),
@@ -39,16 +39,19 @@ RUN_SIDE_BY_SIDE = frozenset(
         *("thompson", "bayes-ucb", "discounted-ucb", "discounted-thompson"),
     }
 )
-RUN_FIELDS = ("plain_segment",)  # whose copy the run fields and arm fields hold
+RUN_FIELDS = ("plain_segment",)  # the segment whose copy is in the run fields and arm fields
 
 
 def turns_shapes(own_vectors: int) -> Shapes:
-    """Return the shaped fields that the runs need for taking turns."""
+    """Return the shapes of the extra fields for handling a block's runs one at a time."""
     return {"segment_arms": (1,), "segment_turns": (own_vectors,)}
 
 
 def copies_shapes(own_vectors: int, segments: int) -> Shapes:
-    """Return the shaped fields that follow the agent's own. `own_vectors` is one copy's size."""
+    """Return the shapes of the extra fields that store a copy of the agent for each segment.
+
+    `own_vectors` is the size of one copy.
+    """
     return {
         "shaped_segment": (1,),  # kept apart, since a log undoes changes to plain fields only
         **turns_shapes(own_vectors),
@@ -62,12 +65,12 @@ def copies_values(layout: Layout, arms: int) -> dict[str, Any]:
 
 
 def first_runs_copies(m: Moment) -> Floats:
-    """Return the vectors of each segment's copy in a traced run, as [segment, vector]."""
+    """Return the saved state of each segment's agent in a traced run, as [segment, vector]."""
     return np.asarray(m.segment_copies[:, 0].reshape(m.problem.segments, -1))
 
 
 def every_copy(m: Moment, layout: Layout, copies: Floats) -> Moment:
-    """Return a single step's moment with every copy's fields, along a first axis of segments.
+    """Return the agent's state at one step for all segments, which make the first axis.
 
     `copies` is from `first_runs_copies`. Each copy's `score` is that of its latest choice.
     """
@@ -83,7 +86,7 @@ def _own(s: State) -> Row:
 
 
 def _exchange(s: State, held: Lanes, needed: Lanes, start: int, end: int) -> None:
-    """Put back the `held` copy's vectors from `start` to `end`, and fetch the `needed` copy's."""
+    """Save vectors `start` to `end` of the state for segment `held`, and load those of `needed`."""
     own = doubles_of(_own(s))
     copies = doubles_of(s.segment_copies)
     size = len(s.segment_turns)
@@ -102,7 +105,7 @@ def _runs(s: State) -> int:
 
 
 def fetch(s: State, segment: Lanes) -> None:
-    """Make the agent's own fields hold the copy of this segment."""
+    """Load this segment's copy of the agent into its working fields, saving the current copy."""
     plain = int(s.plain_vectors)
     _exchange(s, s.plain_segment, segment, 0, plain)
     _exchange(s, s.shaped_segment[0], segment, plain, len(s.segment_turns))
@@ -184,7 +187,7 @@ def _in_turns(rules: Rules) -> Rules:
 
 
 def _counted(s: State, got: Feedback) -> Feedback:
-    """Fetch the copy that a reward belongs to, count it there, and return that copy's feedback.
+    """Count a reward in its own segment's copy of the agent, and return feedback for that copy.
 
     The engine has counted it in whichever copy was in the agent's fields, so that is undone first.
     `segment_copies` always has the right counts.
@@ -208,7 +211,7 @@ def _counted(s: State, got: Feedback) -> Feedback:
 
 @functools.cache
 def _with_copies(rules: Rules, is_hosted: bool) -> Rules:
-    """Wrap rules so that they fetch the right copy first.
+    """Wrap an agent's rules so that they first load the current segment's copy of its state.
 
     `is_hosted` says that a Python object has chosen already, and left its arm in `s.pick`.
     """
@@ -244,7 +247,7 @@ def _with_copies(rules: Rules, is_hosted: bool) -> Rules:
 
 
 def for_unlike_runs(agent: Agent, rules: Rules) -> Rules:
-    """Return rules that allow runs side by side to have had different numbers of rewards."""
+    """Return rules that work even if a block's runs have had different numbers of rewards."""
     is_known = agent.kind in RUN_SIDE_BY_SIDE and is_built_in(type(agent))
     return rules if is_known or isinstance(agent, Hosted) else _in_turns(rules)
 

@@ -45,7 +45,10 @@ _SPARE_ROWS = 1
 
 
 def copies_shapes(layout: Layout, arms: int, own: Shapes, states: int) -> Shapes:
-    """Return the shaped fields that follow the agent's `own`. `layout` is that of one copy."""
+    """Return the shapes of the extra fields that store a copy of the agent for each state.
+
+    `own` has the agent's own shaped fields, and `layout` describes one copy.
+    """
     # Most agents have only an empty buffer, whose one vector need not be copied.
     own_vectors = layout.vectors(arms, own if any(map(math.prod, own.values())) else {})
     row_vectors = -(-own_vectors // WIDTH)
@@ -59,7 +62,7 @@ def copies_shapes(layout: Layout, arms: int, own: Shapes, states: int) -> Shapes
 
 
 def copies_values(agent: Agent, layout: Layout, arms: int) -> dict[str, Any]:
-    """Return the constants that the wrapped rules read. `layout` is that of one copy."""
+    """Return the constants for looking ahead: the weight γ, and where Q is in a copy's `layout`."""
     weight = lookahead_of(agent)
     return {
         "next_state_weight": weight,
@@ -68,12 +71,12 @@ def copies_values(agent: Agent, layout: Layout, arms: int) -> dict[str, Any]:
 
 
 def vectors_in_use(all_vectors: int, states: int) -> int:
-    """Return how many of the vectors of `state_copies` a run that plays alone uses."""
+    """Return how many vectors of `state_copies` are in use when a block holds only one run."""
     return all_vectors // (_SPARE_ROWS + WIDTH * states) * (_SPARE_ROWS + states)
 
 
 def first_runs_copies(m: Moment) -> Floats:
-    """Return the vectors of each state's copy in a traced run, as [state, vector]."""
+    """Return the agent's saved fields for each state in a traced run, as [state, vector]."""
     return np.asarray(m.state_copies.reshape(-1, len(m.next_copy))[_SPARE_ROWS:])
 
 
@@ -140,7 +143,10 @@ def _enter_state(s: State) -> None:
 
 
 def _looking_ahead(s: State, got: Feedback) -> Feedback:
-    """Return the feedback with R + γ·carry·max Q(next state) in place of R, and count it so."""
+    """Return the feedback with the Q-learning target in place of the reward R.
+
+    The target is R + γ·carry·max Q(next state). It also replaces R in `s.total`.
+    """
     estimates = part_of(s.next_copy, int(s.estimates_at), s.arms)
     best = lanes(-INF)
     for a in range(s.arms):
@@ -156,7 +162,10 @@ def _looking_ahead(s: State, got: Feedback) -> Feedback:
 
 @functools.cache
 def _with_copies(rules: Rules, is_hosted: bool) -> Rules:
-    """Wrap rules so that they work on the state's copy. A hosted agent has chosen `s.pick`."""
+    """Wrap an agent's rules so that they work on its copy for the current state.
+
+    `is_hosted` says that a Python object has chosen already, and left its arm in `s.pick`.
+    """
     start, choose, learn, note_for = rules
 
     def start_copies(s: State, luck: Bits) -> None:

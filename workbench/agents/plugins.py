@@ -142,7 +142,7 @@ def _private_imports(plugin: Plugin, module: ModuleType) -> Iterator[None]:
 
 
 def _search(folder: Path) -> None:
-    """Put the folder at the end of the import path, where it hides no installed module.
+    """Add the folder to the end of the import path, so that it cannot hide an installed module.
 
     It stays there, since a method may import a file later.
     """

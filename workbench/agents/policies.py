@@ -30,7 +30,7 @@ NARENDRA = "Narendra and Thathachar (1989)"
 
 
 class PolicyAgent(Agent):
-    """The base of agents that draw their arm by the chances in `s.score`."""
+    """The base of agents that draw their arm at random, with the probabilities in `s.score`."""
 
     group = Group.POLICIES
     traits = Traits(keeps_chances=True)
@@ -182,7 +182,7 @@ class Gradient(PolicyAgent):
     def learn(s: State, got: Feedback) -> None:
         if got.step == 1:
             s.average = got.reward
-        if has_offers(s):  # the gradient is that of the chances with which it chose
+        if has_offers(s):  # use the probabilities among the arms that were available
             softmax_on_offer(s, s.score, s.preference, 1.0)
         push = s.alpha * (got.reward - s.baseline * s.average)
         s.average += (got.reward - s.average) * (1.0 / got.step)

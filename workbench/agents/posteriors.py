@@ -1,4 +1,4 @@
-"""The two conjugate models, and the base of every agent that keeps a posterior."""
+"""The Beta and normal conjugate models, and the base of every agent that keeps a posterior."""
 
 import functools
 from collections.abc import Callable
@@ -63,7 +63,7 @@ def _itself(s: State, reward: Lanes) -> Lanes:
 
 
 def _normal_posterior(s: State, count: Lanes, total: Lanes) -> tuple[Lanes, Lanes]:
-    """Return the mean and the sd. Under a flat prior, an untried arm's mean is infinite."""
+    """Return the posterior's mean and sd. Under a flat prior, an untried arm's mean is infinite."""
     weight = s.prior_weight + count
     centre = (s.prior_weight * s.prior_mean + total) / weight
     return where(weight > 0.0, centre, INF), where(weight > 0.0, s.noise_sd / sqrt(weight), 0.0)

@@ -46,7 +46,7 @@ class Hosted(Agent):
         return any(argument in self._arguments(method) for method in _TOLD)
 
     def _needs(self, argument: str) -> bool:
-        """Tell whether a method needs this argument. One with a default can do without."""
+        """Tell whether `choose` or `learn` has this argument without a default value."""
         named = (self._arguments(method).get(argument) for method in _TOLD)
         return any(one and one.default is one.empty for one in named)
 

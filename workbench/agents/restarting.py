@@ -108,7 +108,10 @@ def _rules(family: _Family) -> Rules:
         return where(s.coin < s.explore, any_on_offer(s, fork(luck, ARM_LUCK)), best)
 
     def test_splits(s: State, arm: Lanes, n: Lanes, total: Lanes) -> Lanes:
-        """Return the most evidence that passes the threshold, or 0, and store the new sum."""
+        """Test an arm's rewards for a change point, and store their new running sum.
+
+        Return the largest log-likelihood ratio that reaches the threshold, or 0 if none does.
+        """
         mean = total / n
         found = lanes(0.0)
         spacing = 1.0

@@ -26,7 +26,7 @@ def _same_note(s: State, arm: Lanes) -> Lanes:
 
 
 class Rules(NamedTuple):
-    """An agent's rules, as `Agent` describes them.
+    """The functions that the engine compiles for an agent: `start`, `choose` and `learn`.
 
     `note_for` is called only when a choice is forced on the agent. It returns what `choose` would
     have left in `s.note` if it had chosen that arm itself.

@@ -39,7 +39,7 @@ Choose = Callable[[State, int, Bits], Lanes]
 
 @functools.cache
 def _with_min_share(choose: Choose) -> Choose:
-    """Wrap `choose` so that a lottery first gives each arm its least share of the pulls."""
+    """Wrap `choose` so that every arm is pulled with a probability of at least `s.min_share`."""
 
     def choose_or_share(s: State, t: int, luck: Bits) -> Lanes:
         arm = choose(s, t, luck)
@@ -110,7 +110,10 @@ class Thompson(Bayesian):
         return chances
 
     def _chances_among(self, model: Model, first: Floats, second: Floats) -> Floats | None:
-        """Return the chances of arms with these posteriors, or None if no integral applies."""
+        """Return each arm's probability of being chosen, or None if it is too hard to integrate.
+
+        `first` and `second` are the two parameters of each arm's posterior.
+        """
         if np.isinf(first).any():
             return among_largest(first)
         if len(first) > _MOST_ARMS_INTEGRATED:
@@ -127,7 +130,7 @@ class Thompson(Bayesian):
 
 
 def _beta_quantile(s: State, arm: int | Lanes, n: Lanes) -> tuple[Lanes, Lanes, Lanes]:
-    """Return the q with a tail of 1/n above it, and its two derivatives by ln n."""
+    """Return the 1 − 1/n quantile of an arm's Beta posterior, and its two derivatives by ln n."""
     a, b = s.first[arm], s.second[arm]
     log_norm = log_beta(a, b)
     q = beta_quantile_one_in(n, a, b, log_norm)

@@ -50,7 +50,7 @@ class Schedule(Spec):
     rule_text: ClassVar[str]
 
     def sums(self) -> tuple[bool, bool]:
-        """Tell whether Σα diverges, and whether Σα² converges."""
+        """Return the Robbins–Monro conditions for step sizes α: (Σα diverges, Σα² converges)."""
         raise NotImplementedError
 
     def peak(self) -> float:
@@ -166,7 +166,7 @@ def encoded(value: float | str | Schedule) -> tuple[float, ...]:
 
 @functools.lru_cache(256)
 def encoded_formula(text: str, arms: int, horizon: int, is_step_size: bool) -> tuple[float, ...]:
-    """Return a typed formula as the numbers that a rule reads.
+    """Encode a schedule that a user typed as a formula, such as "1/t", for `scheduled`.
 
     The formula is tried at many steps up to the horizon, and refused if a value is out of range.
     """

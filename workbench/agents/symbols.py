@@ -32,5 +32,8 @@ _SHARED = {
 
 
 def rule(*lines: str, **meanings: str) -> Maths:
-    """Return an agent's rule from lines of TeX. `meanings` explain the symbols that are its own."""
+    """Return an agent's formula for display, from lines of TeX.
+
+    `meanings` explains the symbols that are not among the shared ones.
+    """
     return Maths(*lines, **(_SHARED | meanings))

@@ -46,13 +46,18 @@ def _bernoulli_kl(p: Lanes, shift: Lanes) -> Lanes:
 
 
 def _gaussian_kl(mean: Lanes, shift: Lanes) -> Lanes:
-    """Return the divergence for a variance of 1. The shares do not depend on the variance."""
+    """Return the KL divergence of two normals with variance 1, whose means differ by `shift`.
+
+    The optimal shares do not depend on the variance.
+    """
     return 0.5 * shift * shift
 
 
 @functools.cache
 def optimal_shares(kl: Divergence) -> Callable[[State, Mask], None]:
-    """Return a rule that sets `share` to w*(`mean`), by Garivier and Kaufmann's theorem 5.
+    """Return a function that computes each arm's optimal share of pulls, w*, into `s.share`.
+
+    It follows Garivier and Kaufmann's theorem 5, for the means in `s.mean`.
 
     With x a rival's pulls for each of the leader's, and c their mean weighted so, every rival has
     the same cost kl(leader, c) + x·kl(rival, c), and the ratios of the two divergences sum to 1.

@@ -57,7 +57,7 @@ def _combined(operation: float, left: Lanes, right: Lanes) -> Lanes:
 
 
 def evaluated(schedule: Numbers, count: Lanes) -> Lanes:
-    """Run the `program` that follows a schedule's code, and return its value at `count`.
+    """Evaluate a typed schedule at `count`, by running the program in `schedule[1:]`.
 
     The variables `a` to `e` are the stack, with `a` on top.
     """
@@ -143,7 +143,7 @@ def _parsed(text: str) -> Term:
 
 
 def program(text: str, arms: int, horizon: int) -> tuple[float, ...]:
-    """Return a formula's program for `evaluated`. `arms` is the value of `k`."""
+    """Translate a formula to a stack program for `evaluated`. `arms` is the value of `k`."""
     code = _Programmer({"k": arms, "horizon": horizon}).value(_parsed(text))
     if code.depth > _DEPTH:
         raise InputError("has too many brackets within brackets for a schedule")

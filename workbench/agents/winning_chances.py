@@ -1,4 +1,4 @@
-"""Each arm's chance of having the best sample mean after an even split."""
+"""Each arm's probability of having the best sample mean, after equally many pulls of each."""
 
 import math
 
@@ -16,7 +16,7 @@ def _sds(testbed: Gaussian) -> Floats:
 
 
 def winning_chances(testbed: Testbed, pulls: int) -> Floats | None:
-    """Return each arm's chance of having the best mean after so many `pulls` of each.
+    """Return each arm's probability of having the best sample mean after `pulls` pulls of each.
 
     The result is None if it cannot be worked out exactly and quickly for this testbed.
     """

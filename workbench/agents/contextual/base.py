@@ -30,13 +30,13 @@ from workbench.testbeds.weighing import sigmoids
 
 @dataclass(frozen=True)
 class Outlook:
-    """What an agent expects at some contexts. Each array is [context, arm], in units of reward."""
+    """An agent's predicted rewards at some contexts. Each array is [context, arm]."""
 
     estimates: Floats
     low: Floats  # its band around the estimates, as in `intervals`
     high: Floats
-    index: Floats  # without luck, it pulls the arm for which this is largest
-    doubts: Floats  # s, in the units of θ·φ
+    index: Floats  # apart from random exploration, it pulls the arm with the largest
+    doubts: Floats  # s, the uncertainty of θ·φ, before the link function
 
     @property
     def bonuses(self) -> Floats:
@@ -45,7 +45,7 @@ class Outlook:
 
 
 def linear_rule(*lines: str, **meanings: str) -> Maths:
-    """Return a rule as `rule` does, with the meanings of the regression's symbols added."""
+    """Return an agent's formula from lines of TeX, with the regression's symbols explained."""
     usual = {
         "θ": "the weights of a ridge regression of the rewards on φ; arms with features share one",
         "φ": "the context after a leading 1, or the arm's own features",
@@ -132,11 +132,11 @@ class LinearAgent(Agent):
         return self.basis
 
     def keeps_doubt(self, problem: Problem) -> bool:
-        """Tell whether the rules keep `s.variance` on this problem."""
+        """Tell whether the rules compute `s.variance`, the uncertainty of each arm's prediction."""
         return self.uses_doubt
 
     def shared_rules(self) -> Rules:
-        """Return the rules for arms with features."""
+        """Return the rules for one regression that all arms share, on the arms' own features."""
         return shared.rules(self.pick, uses_levels=True, uses_doubt=self.uses_doubt)
 
     def rules(self, problem: Problem) -> Rules:
@@ -177,22 +177,22 @@ class LinearAgent(Agent):
     # Reading the state.
 
     def band_width(self, m: Moment) -> float:
-        """Return how many s the agent's interval reaches to either side of θ·φ."""
+        """Return the half-width of the agent's interval, in multiples of the uncertainty s."""
         return NORMAL_95 * self.noise(m)
 
     def bonus_weight(self) -> float:
-        """Return how many s the agent adds to θ·φ as a bonus."""
+        """Return the exploration bonus, in multiples of the prediction's uncertainty s."""
         return 0.0
 
     def noise(self, m: Moment) -> float:
-        """Return the factor that turns s into a standard deviation of θ·φ.
+        """Return the factor that turns the uncertainty s into the sd of the prediction θ·φ.
 
         It is 1 for the logistic link, whose weights already allow for the noise.
         """
         return 1.0 if self.link == "logistic" else float(m.problem.noise_sd)
 
     def as_reward(self, levels: Floats) -> Floats:
-        """Return values of θ·φ as mean rewards, through the link function."""
+        """Convert linear predictions θ·φ to mean rewards, through the link function."""
         return sigmoids(levels) if self.link == "logistic" else np.asarray(levels)
 
     def levels_at(self, m: Moment, contexts: Floats) -> Floats:
@@ -216,7 +216,7 @@ class LinearAgent(Agent):
         return Outlook(estimates, low, high, index, doubts)
 
     def doubts(self, m: Moment) -> Floats:
-        """Return each arm's s at the step's context."""
+        """Return s, the uncertainty of each arm's prediction at the step's context."""
         if self.keeps_doubt(m.problem):
             return np.asarray(np.sqrt(m.variance))
         if m.problem.arm_features:
@@ -256,6 +256,6 @@ class LinearAgent(Agent):
 
 
 def regressions_of(agent: Agent, problem: Problem) -> LinearAgent | None:
-    """Return the agent with the methods that read its regressions on the context, if it has any."""
+    """Return the agent as a `LinearAgent` if it fits regressions on the context, or else None."""
     fits_context = agent.traits.fits_regressions and not problem.arm_features
     return cast(LinearAgent, agent) if fits_context else None

@@ -45,7 +45,7 @@ BASES: Kinds[Basis] = Kinds(Basis, "basis", FourierBasis)
 
 
 def draw_waves(s: State, luck: Bits) -> None:
-    """Draw one run's random waves into `s.waves`."""
+    """Draw the random frequencies and phases of the Fourier features into `s.waves`."""
     for k in range(len(s.waves)):
         wave = s.waves[k]
         own_luck = fork(luck, k)
@@ -55,7 +55,7 @@ def draw_waves(s: State, luck: Bits) -> None:
 
 
 def fill_with_waves(into: Row, s: State, x: Row) -> None:
-    """Fill `into` with the waves' heights at `x`."""
+    """Fill `into` with the values of the random Fourier features at the point `x`."""
     weigh(into, s.waves, x)
     height = math.sqrt(2 / len(into))
     for k in range(len(into)):

@@ -1,4 +1,4 @@
-"""Two ways to keep each arm's A⁻¹ in the field `inverse`.
+"""Two ways to store the inverse matrix A⁻¹ of each arm's regression, in the field `inverse`.
 
 Large matrices are stored a run at a time, as `matrices` describes. Small ones would leave most of
 each vector empty, so they have a run in each lane like any other field, as lower triangles.
@@ -31,7 +31,7 @@ LARGEST_SMALL = 6  # the most entries of φ for which the matrices count as smal
 
 
 class Inverses(NamedTuple):
-    """The functions of one way to store the inverses.
+    """The operations on the regressions' inverse matrices A⁻¹, for one way of storing them.
 
     In their arguments, `size` is the length of φ, which is `s.phi[slot]`, and `arm` is the arm that
     each run pulled.
@@ -53,7 +53,7 @@ def runs_in(s: State) -> int:
 
 
 def is_worth_skipping(s: State, pulled: Mask, work: int) -> bool:
-    """Tell whether no run has pulled an arm, and skipping its `work` would save time.
+    """Tell whether to skip an arm's update: no run pulled it, and the `work` is large enough.
 
     For little work, a mispredicted branch costs more than it saves.
     """

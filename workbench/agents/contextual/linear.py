@@ -1,4 +1,4 @@
-"""Four ways to explore with regressions."""
+"""Agents that fit regressions: LinUCB, linear Thompson sampling, linear ε-greedy and SquareCB."""
 
 import math
 
@@ -40,13 +40,13 @@ _DOUBT = r"s = \sqrt{φ\cdot M^{-1}φ}"
 
 
 class _AddsDoubt(LinearAgent):
-    """The base of agents whose score is θ·φ plus a multiple of s."""
+    """The base of agents whose score is the prediction θ·φ plus a multiple of its uncertainty s."""
 
     def scores(self, m: Moment) -> Floats:
         return self.as_reward(m.score)
 
     def sum_text(self, m: Moment, arm: int, bonus: str) -> str:
-        """Return the sum that gives an arm's score, with `bonus` as its second term."""
+        """Return text that shows an arm's score as its prediction plus the text `bonus`."""
         level, score = numeral(m.level[arm]), numeral(m.score[arm])
         terms = f"{level} + {bonus}"
         if self.link == "logistic":

@@ -23,7 +23,7 @@ _Eight = tuple[Lanes, Lanes, Lanes, Lanes, Lanes, Lanes, Lanes, Lanes]
 
 
 def padded(size: int) -> int:
-    """Return the length of a column, rounded up to whole vectors. The padding must stay 0."""
+    """Return `size` rounded up to a multiple of 8. The entries that pad a column must stay 0."""
     return -(-size // WIDTH) * WIDTH
 
 
@@ -58,7 +58,7 @@ def _dealt(v: _Eight) -> _Eight:
 
 
 def transpose(into: Row, row: Row) -> None:
-    """Write a column into `into` in its other form."""
+    """Copy `row` to `into`, transposing each group of eight vectors as an 8 × 8 matrix."""
     for at in range(0, len(row), WIDTH):
         v = _dealt(_dealt(_dealt(_eight(row, at))))
         into[at], into[at + 1], into[at + 2], into[at + 3] = v[0], v[1], v[2], v[3]
@@ -87,7 +87,10 @@ def set_diagonal(matrix: Row, size: int, value: float) -> None:
 
 
 def outer_product(into: Row, phi: Row, across: Row, size: int, run: int) -> None:
-    """Write φφᵀ for `inner_products`. An entry that also stands for its mirror is doubled."""
+    """Write one run's φφᵀ to `into`, for `inner_products`.
+
+    An entry that also stands for its mirror image across the diagonal is doubled.
+    """
     entries = doubles_of(phi)
     at = 0
     for left in range(0, size, WIDTH):

@@ -1,4 +1,4 @@
-"""The same regressions where the context is a segment's one-hot vector, in constant time.
+"""Ridge regressions for a context that is a segment's one-hot vector, in constant time.
 
 Off its diagonal, A then has only the intercept's row and column. Let W be the sum of the weights w
 in a segment, r = ridge / (ridge + W), and S = ridge + Σ W·r over the segments. In that segment

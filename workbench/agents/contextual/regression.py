@@ -61,7 +61,10 @@ def response(s: State, level: Lanes) -> tuple[Lanes, Lanes]:
 
 
 def _read_context(s: State, slot: int) -> Row:
-    """Set φ, and return it without its leading 1. Slot 0 is the step's, and 1 a late reward's."""
+    """Compute the feature vector φ from the context, and return it without its leading 1.
+
+    `slot` is 0 for the current step's context, and 1 for that of a delayed reward.
+    """
     phi = s.phi[slot]
     x = part_of(phi, 1, len(s.theta[0]) - 1)
     phi[0] = 1.0
@@ -90,7 +93,7 @@ def _late_level(s: State, arm: Lanes, size: int) -> Lanes:
 
 
 def _move_weights(s: State, arm: Lanes, step: Lanes, shrink: Lanes, overlap: Lanes) -> None:
-    """Move the pulled arm's θ, and keep its `level` and `variance` up to date.
+    """Update the pulled arm's weights θ, and its prediction `level` and `variance`.
 
     `overlap` is u·φ for the step's context.
     """
@@ -176,5 +179,5 @@ _WITH_SMALL, _WITH_LARGE = _keeping(SMALL), _keeping(LARGE)
 
 
 def with_matrices(size: int) -> RegressionRules:
-    """Return the rules that suit a φ of this size."""
+    """Return the regression functions that are fastest for a feature vector of this `size`."""
     return _WITH_SMALL if size <= LARGEST_SMALL else _WITH_LARGE

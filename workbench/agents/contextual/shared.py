@@ -42,7 +42,7 @@ Pick = Callable[[State, int, Bits], Lanes]
 
 
 def shapes(problem: Problem, waves: int) -> Shapes:
-    """Return the fields' shapes, for a basis of so many `waves`, or for none."""
+    """Return the shapes of the regression's fields, for so many Fourier `waves` (0 for none)."""
     size = waves or problem.arm_features
     return {
         "theta": (size,),
@@ -56,12 +56,12 @@ def shapes(problem: Problem, waves: int) -> Shapes:
 
 
 def first_run(fields: Mapping[str, Floats]) -> dict[str, Floats]:
-    """Return what a trace keeps of a block's fields."""
+    """Return the fields that a trace saves: θ, the root of M⁻¹ and φ, for a block's first run."""
     return {name: fields[name][..., 0] for name in ("theta", "root", "phi")}
 
 
 def variances(m: Moment) -> Floats:
-    """Return each arm's s² at one step."""
+    """Return s², the variance of each arm's prediction, at one step."""
     return np.asarray(np.square(m.phi @ m.root.T).sum(axis=1))
 
 
@@ -84,7 +84,7 @@ def _set_phi(s: State, into: Row, features: Row) -> None:
 
 
 def score_by_one_draw(s: State, t: int, luck: Bits) -> None:
-    """Draw weights from N(θ, `s.scale`²·M⁻¹), and leave each arm's value of them in `s.score`."""
+    """Draw weights from N(θ, `s.scale`²·M⁻¹), and put each arm's prediction in `s.score`."""
     drawn = s.u
     z = other = lanes(0.0)
     for j in range(len(drawn)):
@@ -113,7 +113,7 @@ def _copy_pulled(s: State, into: Row, rows: Field, arm: Lanes) -> None:
 
 
 def _pulled_phi(s: State, arm: Lanes) -> Row:
-    """Return φ as it was at the pull, which for a late reward need not be this step's."""
+    """Return the arm's features φ at the time of the pull, which matters for a delayed reward."""
     if s.has_steady_features:
         _copy_pulled(s, s.pulled_phi, s.phi, arm)
     else:
@@ -123,7 +123,7 @@ def _pulled_phi(s: State, arm: Lanes) -> Row:
 
 
 def _add_outer(s: State, phi: Row, w: Lanes) -> Lanes:
-    """Change C for M ← M + w·φφᵀ, by Carlson's method (1973).
+    """Update C, the triangular root of M⁻¹, for M ← M + w·φφᵀ, by Carlson's method (1973).
 
     Leave M⁻¹φ in `s.u`, and return 1 + w·s². Both are for M as it was.
     """
@@ -148,7 +148,7 @@ def _add_outer(s: State, phi: Row, w: Lanes) -> Lanes:
 
 
 def _to_and_fro(count: int, t: int) -> range:
-    """Return every fourth arm. The order turns at each step, so that the first ones are cached."""
+    """Return every fourth arm, in an order that reverses at each step to reuse the CPU cache."""
     return range(0, count, 4) if t % 2 else range((count - 1) // 4 * 4, -1, -4)
 
 
@@ -177,7 +177,7 @@ def rules(pick: Pick, uses_levels: bool, uses_doubt: bool) -> Rules:
         return pick(s, t, luck)
 
     def follow(s: State, a: int, overlap: Lanes, step: Lanes, shrink: Lanes) -> None:
-        """Bring an arm up to date, given its u·φ."""
+        """Update arm `a`'s prediction and variance after a reward. `overlap` is its u·φ."""
         if a < s.arms:
             s.level[a] = fma(step, overlap, s.level[a])
             if uses_doubt:
