@@ -132,7 +132,7 @@ class PreparedJob:
             call(self.players[0].kernel, ctypes.addressof(job), operation)
 
     def finish(self) -> None:
-        """Raise the job's fault, or else note that the strip has reached the last step."""
+        """Raise an error if the job failed; or else note that its runs reached the last step."""
         self.check()
         self._strip.step, self._strip.is_started = self.job.last_step, True
 

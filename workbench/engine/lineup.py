@@ -169,7 +169,7 @@ class Lineup:
         compiled(merge)
 
     def structs(self) -> Structs:
-        """Return the structs that each job copies. Their addresses hold only in this process."""
+        """Return templates of the `Job` and `Player` structs. Only this process can use them."""
         if self not in _structs:
             _structs[self] = self._new_structs(uncompiled=False)
         return _structs[self]

@@ -38,7 +38,7 @@ class Pool(Protocol):
     chunk_seconds: float  # long enough to hide the cost of handing out jobs
 
     def run(self, orders: Sequence[Order]) -> list[StripResult]:
-        """Carry out the orders. The sums and scores are valid only until the pool's next call."""
+        """Run the orders in parallel. The sums and scores are valid only until the next call."""
 
     def go_straight(self, lineup: Lineup, last: int) -> StraightRun:
         """Take all runs from their start to step `last`, without keeping their state."""

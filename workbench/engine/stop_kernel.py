@@ -19,7 +19,7 @@ def stop_kernel(layout: Layout, rules: StopRules) -> KernelRule:
     observes = observe is not observe_nothing
 
     def observe_pull(tile: Tile, slot: int, stop_at: int) -> None:
-        """Show a pull to the rule, even in runs that have stopped, since asking would cost more."""
+        """Pass a pull to the stopping rule. Stopped runs get it too, which is faster."""
         for block in range(tile.blocks):
             pull = view(PULL, tile, block, slot)
             observe(view(layout, tile, block, stop_at), pull.arm, pull.reward)
