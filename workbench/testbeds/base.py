@@ -41,10 +41,10 @@ class Source(Protocol):
         """The name of the file that `write_extract` writes."""
 
     def write_extract(self, path: Path) -> None:
-        """Write the values that the run used, in the columns that it used, and nothing else."""
+        """Write an *extract*: a CSV file with only the data that the simulation used."""
 
     def reading_extract(self, path: Path) -> "Testbed":
-        """Return a testbed that gives the same numbers from the extract at this path."""
+        """Return an equivalent testbed that reads the file from `write_extract` at `path`."""
 
 
 class Testbed(Spec):
@@ -213,7 +213,7 @@ class Testbed(Spec):
         return False
 
     def curve_scale(self) -> float:
-        """Return the distance over which the means change if the arms lie on a curve, or else 0."""
+        """Return the length scale of the curve through the arms' means, or 0 if there is none."""
         return 0.0
 
     def context_features(self) -> tuple[Feature, ...]:

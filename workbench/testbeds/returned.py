@@ -40,7 +40,7 @@ class Returned:
     python_class: type
 
     def means(self, method: str, returned: Any, arms: int | None) -> Floats:
-        """Return the means that `start` or `move` returned."""
+        """Check that `start` or `move` returned a mean for each arm, and return an array."""
         means = floats(returned)
         if means.ndim != 1 or not 0 < len(means) <= MOST_ARMS or np.isnan(means).any():
             raise self._wrong(method, returned, "not a list with each arm's true mean")
@@ -86,7 +86,7 @@ class Returned:
         return offered
 
     def features(self, returned: Any, arms: int, size: int | None) -> Floats:
-        """Return the rows that `features` returned."""
+        """Check that `features` returned `size` numbers for each arm, and return an array."""
         rows = floats(returned)
         is_table = rows.ndim == 2 and len(rows) == arms and 0 < rows.shape[1] <= MOST_FEATURES
         if not is_table or np.isnan(rows).any():

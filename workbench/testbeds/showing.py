@@ -54,7 +54,7 @@ def _takes(function: FunctionType, usual: tuple[str, ...]) -> bool:
 
 
 def methods_of(kind: type, usual: Signatures) -> dict[str, FunctionType]:
-    """Return those of the three methods that a class has, in the order of their calls."""
+    """Return a class's `context`, `available` and `features`, if their arguments are `usual`."""
     return {name: one for name, one in _functions(kind, usual).items() if _takes(one, usual[name])}
 
 
