@@ -1,4 +1,4 @@
-"""The figures of finished results."""
+"""Makes figures from a finished report, for the Python API and the command line."""
 
 import functools
 import warnings
@@ -66,7 +66,10 @@ def most_telling(agents: list[Agent]) -> int:
 
 
 def figures_of(subject: Subject, plot: str) -> list[Figure]:
-    """Return the figures of one plot, of the stage, or of `ALL`. Raise if all are empty."""
+    """Return the figures for a plot's name, for "stage", or for `ALL` (every plot).
+
+    Empty figures are left out. Raise `InputError` if none is left, or if the name is unknown.
+    """
     if plot == STAGE:
         if subject.stage is None:
             raise InputError("the stage shows one run; click a point of the study to watch it")
@@ -80,7 +83,10 @@ def figures_of(subject: Subject, plot: str) -> list[Figure]:
 
 
 def watched_cell(report: Report, agent: str | None) -> Cell:
-    """Return the cell with this name or label, or the most telling one for None."""
+    """Return the agent with its settings (a `Cell`) whose name or label is `agent`.
+
+    None chooses a default with `most_telling`. An unknown name raises `InputError`.
+    """
     cells = [outcome.cell for outcome in report.outcomes]
     if agent is None:
         return cells[most_telling([cell.agent for cell in cells])]
@@ -90,7 +96,10 @@ def watched_cell(report: Report, agent: str | None) -> Cell:
 
 
 def staged_run_of(report: Report, watched: Cell, run: int, plots: Iterable[str] = ()) -> StagedRun:
-    """Return a run, from 1, of the watched agent and the others that the stage or `plots` show."""
+    """Prepare to replay run number `run` (from 1) step by step, for the watched agent.
+
+    The other agents that the stage or the named `plots` show are replayed too.
+    """
     run = _place("run", run, report.experiment.runs)
     outcomes = {outcome.cell: outcome for outcome in report.outcomes}
     cells = cells_to_show(list(outcomes), watched, agents_to_trace(plots))
@@ -102,7 +111,7 @@ def staged_run_of(report: Report, watched: Cell, run: int, plots: Iterable[str] 
 
 
 def _place(key: str, place: object, last: int) -> int:
-    """Check a place that counts from 1, such as the number of a run, and return it."""
+    """Return `place` if it is an integer from 1 to `last`, or else raise `InputError`."""
     return int(value_of(whole=True, low=1, high=last).checked(key, place))
 
 
@@ -115,10 +124,10 @@ def subject_of(
     theme: Theme = LIGHT,
     plots: Iterable[str] = (),
 ) -> Subject:
-    """Return a report's subject. A `watched` cell is traced up to `step`.
+    """Return the `Subject`, the data that plots are made from, for a finished report.
 
-    So are the others that the stage or the named `plots` show.
-    Runs and steps count from 1. The last step is the default.
+    If `watched` is given, its run is replayed up to `step` (by default the last), with the other
+    agents that the stage or the named `plots` show. Runs and steps count from 1.
     """
     experiment, outcomes = report.experiment, report.outcomes
     run = _place("run", run, experiment.runs)
@@ -147,7 +156,10 @@ def _arm(watched: Cell | None, arm: int | str | None) -> int | None:
 
 
 def _features(watched: Cell | None, given: Sequence[int | str] | None) -> Sequence[int | None]:
-    """Return the indices of the map's two features, from names or numbers from 1."""
+    """Convert the policy map's two features, given by name or number from 1, to indices.
+
+    Return (None, None) if none are given or no agent is watched.
+    """
     if watched is None or given is None:
         return None, None
     if not (isinstance(given, tuple | list) and len(given) == 2):
@@ -180,7 +192,7 @@ def _options(given: PlotOptions, watched: Cell | None, experiment: Experiment) -
 
 
 def edits_among(given: PlotOptions) -> Edits:
-    """Return those of the options that change a finished figure, such as its title."""
+    """Collect the options that only restyle a figure, such as its title, into an `Edits`."""
     values: dict[str, Any] = dict(given)
     return Edits(**{one.name: values[one.name] for one in fields(Edits) if one.name in values})
 

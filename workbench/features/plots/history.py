@@ -1,4 +1,4 @@
-"""Figures of one run over time: what its agents held, beside the truth."""
+"""Figures of one run over time: the agents' estimates and pulls, and the true means."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -32,25 +32,25 @@ def _most_pulled(watch: Watch) -> int:
 
 
 def _bold(watch: Watch) -> int:
-    """Return the arm to draw boldly: the most pulled one, or with a context the step's own."""
+    """Return the arm to draw in bold: the most pulled, or with a context the latest pulled."""
     return watch.arm if watch.cell.problem.has_context else _most_pulled(watch)
 
 
 def _colours(subject: Subject, watch: Watch, arms: Sequence[int]) -> dict[int, str]:
-    """Return the arms' colours. The most pulled has its agent's, unless there is a context."""
+    """Return a colour for each arm. Without a context, the most pulled gets the agent's."""
     if watch.cell.problem.has_context:
         return {arm: hue(arm) for arm in arms}
     quiet = arm_colours(watch.cell.testbed.arm_names(), arms, subject.theme)
     colours = dict(zip(arms, quiet, strict=True))
     if watch.cell.testbed.arm_names() == TIE_COLOURS:
-        return colours  # these arms are colours
+        return colours  # in the tie game, each arm is itself a colour
     return colours | {_most_pulled(watch): subject.colour(watch.cell)}
 
 
 def _arm_lines(
     watch: Watch, symbol: str, values: Floats, colours: Mapping[int, str]
 ) -> dict[int, Line]:
-    """Return a line for each arm that has a colour. The bold one is last, so it lies on top."""
+    """Return a line of `values` over time for each arm in `colours`, with the bold one last."""
     names, steps = watch.cell.testbed.arm_names(), watch.history.step.astype(float)
     bold = _bold(watch)
     return {
@@ -68,7 +68,7 @@ def _arm_lines(
 
 
 def _restarts(watch: Watch, colours: Mapping[int, str]) -> list[Mark]:
-    """Return an upright line wherever the agent restarted one of these arms."""
+    """Return vertical lines at the steps where the agent reset one of the arms in `colours`."""
     history, names = watch.history, watch.cell.testbed.arm_names()
     if RESTARTS not in history.held:
         return []
@@ -83,21 +83,21 @@ def _restarts(watch: Watch, colours: Mapping[int, str]) -> list[Mark]:
 
 
 def _truth(watch: Watch, x: Floats, arm: int, name: str, colour: str, keyed: bool = False) -> Line:
-    """Return the line of an arm's true mean.
+    """Return the line of an arm's true mean over the steps `x`.
 
-    `x` are the history's steps. Lines that share the same array are binned only once.
+    Pass the same `x` array as the other lines use, so that it is divided into bins only once.
     """
     y = watch.history.truth[:, arm]
     if (y == y[0]).all():
         x, y = x[[0, -1]], y[[0, 0]]
         return Line(name=name, keyed=keyed, colour=colour, x=x, y=y, width=1, dashed=True)
-    # Dashes would break a wandering line into specks.
+    # A mean that changes is drawn solid, since dashes would break it into specks.
     width = 3 if arm == _most_pulled(watch) else 1
     return Line(name=name, keyed=keyed, colour=colour, x=x, y=y, width=width)
 
 
 def estimates(subject: Subject, watch: Watch) -> Figure:
-    """Return the figure of the watched agent's estimates over time, beside the true means."""
+    """Return the figure of the watched agent's estimates over time, with the true means."""
     watch = at_this_context(watch)
     history, names = watch.history, watch.cell.testbed.arm_names()
     arms, note = main_arms(watch)
@@ -169,7 +169,10 @@ def pulls(subject: Subject, watch: Watch) -> Figure:
 
 
 def held(subject: Subject, watch: Watch) -> Figure:
-    """Return the figure of `Agent.held`, for the watched agent or else another traced one."""
+    """Return the figure of an agent's other values over time, such as its preferences or ε.
+
+    They come from `Agent.held`. If the watched agent has none, another agent in the run is shown.
+    """
     holder = next((one for one in (watch, *subject.watches) if one.history.held), None)
     if holder is None:
         words = f"{watch.cell.label} has no preferences, chances, ε or τ to show."
@@ -196,7 +199,10 @@ def held(subject: Subject, watch: Watch) -> Figure:
 
 
 def _held_panel(subject: Subject, watch: Watch, name: str, colours: Mapping[int, str]) -> Figure:
-    """Return a panel with a line for each arm, or for each traced agent if it is one value."""
+    """Return a plot over time of the agent's internal value `name`, such as ε.
+
+    It has a line for each arm if the value is per arm, and otherwise a line for each agent.
+    """
     values = watch.history.held[name]
     axis = Axis()
     lines: list[Mark]
@@ -219,7 +225,7 @@ def _agent_line(subject: Subject, watch: Watch, values: Floats) -> Line:
 
 
 def one_arm(subject: Subject, watch: Watch) -> Figure:
-    """Return the figure of each traced agent's estimate of one arm, in the same run."""
+    """Return a figure that compares the agents' estimates of one arm, in the same run."""
     watch = at_this_context(watch)
     names, truth = watch.cell.testbed.arm_names(), watch.record.truth
     is_known = bool(np.isfinite(truth).all())

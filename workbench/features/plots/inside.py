@@ -1,4 +1,4 @@
-"""Figures of the watched agent at one step: what it holds, beside the truth."""
+"""Figures of the watched agent at one step: its intervals, probabilities and beliefs."""
 
 from dataclasses import replace
 
@@ -78,7 +78,7 @@ def intervals(subject: Subject, watch: Watch) -> Figure:
 
 
 def probabilities(subject: Subject, watch: Watch) -> Figure:
-    """Return the figure of each arm's chance of being pulled at the watched step."""
+    """Return the figure of each arm's probability of being pulled at the watched step."""
     names, chances = watch.cell.testbed.arm_names(), watch.chances
     x = np.arange(1.0, len(names) + 1)
     best = best_on_offer(watch.record)
@@ -120,7 +120,10 @@ def _support(belief: Belief) -> tuple[float, float]:
 
 
 def _density(belief: Belief, arm: int, low: float, high: float) -> tuple[Floats, Floats]:
-    """Return a closed outline of an arm's density, somewhat wider than its interval."""
+    """Return x and y of a closed outline of the density of the belief about an arm's mean.
+
+    It reaches somewhat beyond the interval from `low` to `high`.
+    """
     margin = 0.4 * (high - low)
     first, last = np.clip([low - margin, high + margin], *_support(belief))
     x = np.linspace(first, last, 61)

@@ -1,4 +1,4 @@
-"""Small multiples: the same plot for each testbed, and each setting of one."""
+"""Repeats a plot in a grid of panels, one for each testbed and each of its settings."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -12,7 +12,10 @@ MOST_PANELS = 24
 
 
 def per_testbed(subject: Subject, draw: Callable[[Subject], Figure]) -> Figure:
-    """Return one figure if the results are of one testbed, or else a panel for each."""
+    """Call `draw` for each testbed's results, and combine the figures as panels of one.
+
+    With a single testbed, the figure has no panels.
+    """
     parts = subject.parts()
     if not parts[0].is_part:
         return draw(subject)

@@ -1,4 +1,4 @@
-"""Many testbeds at a glance: a tile for each agent on each, stronger where it does better."""
+"""A heat map of agents against testbeds, with a stronger colour for a better score."""
 
 import math
 

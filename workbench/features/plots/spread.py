@@ -17,7 +17,7 @@ _BARS = 50
 
 
 def _span(quantiles: Floats) -> Span:
-    """Return the axis's range. It cuts off the longest tails, which would squeeze the rest."""
+    """Return an axis range that holds 0 and the quantiles, but not the longest tails."""
     low, high = min(quantiles.min(), 0.0), max(quantiles.max(), 0.0)
     return (1.25 * low, 1.25 * high) if low < high else (0.0, 1.0)
 
@@ -29,7 +29,10 @@ def _close_span(quantiles: Floats) -> Span:
 
 
 def final_regret(subject: Subject) -> Figure:
-    """Return a row per agent: the histogram of the runs' scores, on a bar of their quantiles."""
+    """Return a figure of how the runs' regrets are spread, or their rewards if it is unknown.
+
+    Each agent has a row with a histogram, above a bar that marks the quantiles.
+    """
     shown = subject.shown
     step = min(outcome.step for outcome in subject.outcomes)
     if not shown:

@@ -18,7 +18,7 @@ from workbench.results.watch import Watch
 DECIDED = Axis("Runs stopped", (0, 1), percent=True)
 EVIDENCE = Axis("Evidence")
 NO_RULE = "Give an agent a stopping rule: Stop, under More in its form."
-_MOST_DOTS = 30  # more planned looks than this are drawn as a line
+_MOST_DOTS = 30  # a boundary with more planned looks at the data is a line, not dots
 _POINTS = 2000
 
 
@@ -28,7 +28,7 @@ def _has_equal_arms(outcome: Outcome) -> bool:
 
 
 def _stopped_shares(outcome: Outcome) -> tuple[Floats, Floats, Floats]:
-    """Return steps, and the shares of runs that have stopped rightly and wrongly by each."""
+    """Return steps, and the fractions of runs that had stopped rightly and wrongly by then."""
     stopped, at = outcome.score("stopped") == 1, outcome.score("stop_step")
     wrong = stopped if _has_equal_arms(outcome) else outcome.score("wrong") == 1
     steps = np.unique(np.linspace(1, outcome.step, _POINTS + 1).round())
@@ -74,7 +74,10 @@ def _curves(subject: Subject, outcome: Outcome, colour: str, shape: int) -> list
 
 
 def decisions(subject: Subject) -> Figure:
-    """Return the figure of stopped runs: a stack for one agent, or curves for several."""
+    """Return a figure of the fraction of runs that have stopped by each step.
+
+    One agent is drawn as stacked areas, and several as curves.
+    """
     shown = [one for one in subject.shown if one[0].cell.agent.stop_rule()]
     if not shown:
         return Figure("Decisions", subject.step_axis(), DECIDED, empty=NO_RULE)
@@ -99,7 +102,10 @@ def decisions(subject: Subject) -> Figure:
 
 
 def _boundary(subject: Subject, steps: Floats, values: Floats, as_dots: bool) -> Mark:
-    """Return a boundary's mark. It is not averaged, so that the evidence still meets it."""
+    """Return the line or dots for a stopping boundary.
+
+    The line is never averaged, so that the evidence is seen to meet it.
+    """
     shared: dict[str, Any] = {"name": "boundary", "keyed": False, "colour": subject.theme.muted}
     if as_dots:
         return Points(**shared, x=steps, y=values, shape=DIAMOND, size=7)
@@ -107,7 +113,7 @@ def _boundary(subject: Subject, steps: Floats, values: Floats, as_dots: bool) ->
 
 
 def _reach(evidence: Floats, boundary: Floats) -> float:
-    """Return how far the axis reaches. An early boundary that is far higher is left out."""
+    """Return the top of the y axis: room for all the evidence and the lowest boundary value."""
     known = boundary[np.isfinite(boundary)]
     nearest = float(known.min()) if len(known) else 0.0
     return max(1.1 * np.nanmax(np.abs(evidence), initial=0.0), 1.6 * nearest) or 1.0
@@ -119,7 +125,7 @@ def evidence(subject: Subject, watch: Watch) -> Figure:
     if rule is None:
         return Figure("Evidence", subject.step_axis(), EVIDENCE, empty=NO_RULE)
     stopped_at = float(watch.record.learned.stopped_at)
-    # The rule's state stands still once it has fired, so the next row shows it as it fired.
+    # The rule's state is frozen once it stops the run, so the next row has its final values.
     rows = slice(np.searchsorted(history.step, stopped_at) + 1 if stopped_at else None)
     steps = np.minimum(history.step[rows], stopped_at or np.inf)
     values, bounds = (history.stop[name][rows] for name in ("evidence", "boundary"))

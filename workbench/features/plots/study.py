@@ -1,4 +1,4 @@
-"""A study's scores against the swept parameters: lines, or a heat map for two."""
+"""Plots a parameter sweep's scores: as lines, or as a heat map of two parameters."""
 
 import dataclasses
 import math
@@ -25,19 +25,23 @@ from workbench.results.report import Report
 
 
 def heat_agents(experiment: Experiment) -> list[int]:
-    """Return the shown agents with two swept quantities or more, including the testbed's."""
+    """Return the indices of the visible agents that can have a heat map.
+
+    An agent needs at least two swept parameters, counting the testbed's.
+    """
     return sorted({cell.agent_index for cell in _shown(experiment.cells) if len(_varied(cell)) > 1})
 
 
 def quantities(experiment: Experiment) -> list[str]:
-    """Return the swept columns that the x axis can show."""
+    """Return the names of the swept parameters that the x axis can show."""
     return list(dict.fromkeys(key for cell in _shown(experiment.cells) for key in _varied(cell)))
 
 
 def usual_across(cells: Sequence[Cell]) -> str | None:
-    """Return the last quantity that every agent with a sweep has, or None if they share none.
+    """Return the default parameter for the x axis: the last that all swept agents share.
 
-    With None, each agent is drawn over its own, as in Sutton and Barto's Figure 2.6.
+    Return None if they share none. Each agent is then drawn over its own parameter, as in Sutton
+    and Barto's Figure 2.6.
     """
     swept = [keys for keys in map(_varied, _shown(cells)) if keys] or [[]]
     return next((key for key in reversed(swept[0]) if all(key in keys for keys in swept)), None)
@@ -48,7 +52,7 @@ def _shown(cells: Sequence[Cell]) -> list[Cell]:
 
 
 def study(subject: Subject) -> Figure:
-    """Return the figure of the chosen score against what is swept."""
+    """Return the figure of the chosen score against the swept parameters."""
     swept = subject.swept
     assert swept is not None
     score = subject.options.score
@@ -74,10 +78,10 @@ def study(subject: Subject) -> Figure:
 
 
 def chosen_heat_agent(experiment: Experiment, options: Options) -> int:
-    """Return the index of the agent whose heat map is drawn, or −1 for lines.
+    """Return the index of the agent whose heat map is drawn, or −1 to draw lines.
 
-    Unless the user has chosen, horizons get lines, and so does a study in which some agent has no
-    heat map.
+    Unless the user has chosen, lines are drawn if the horizon is swept or some agent has no heat
+    map.
     """
     suited = heat_agents(experiment)
     if options.heat_agent is not None:
@@ -118,12 +122,15 @@ def summary(subject: Subject) -> list[Table]:
 
 
 def _varied(cell: Cell) -> list[str]:
-    """Return a cell's swept columns. A swept horizon is last, which is the usual x axis."""
+    """Return the names of the parameters swept for this cell, with the number of steps last."""
     return sorted((key for key in cell.setting if key != TESTBED), key=lambda key: key == STEPS)
 
 
 def _x_key(cell: Cell, across: str | None) -> str | None:
-    """Return the column that places a cell on the x axis, or None if it has no such sweep."""
+    """Return the name of the swept parameter that gives this cell's x, or None if it has none.
+
+    `across` is the parameter that was asked for. None means the cell's last swept one.
+    """
     keys = _varied(cell)
     if across is None:
         return keys[-1] if keys else None
@@ -131,7 +138,7 @@ def _x_key(cell: Cell, across: str | None) -> str | None:
 
 
 def _in_order(values: Iterable[float | str]) -> list[float | str]:
-    """Return the distinct values: numbers by size, and then the rest as they were listed."""
+    """Return the distinct values: numbers in increasing order, then texts in their own order."""
     distinct = list(dict.fromkeys(values))
     numbers = sorted(value for value in distinct if not isinstance(value, str))
     return [*numbers, *(value for value in distinct if isinstance(value, str))]
@@ -167,9 +174,10 @@ def _number_axis(label: str, values: list[float]) -> Axis:
 
 
 def _lines(subject: Subject, cells: Sequence[Cell]) -> Figure:
-    """Return the score over one quantity, with a line for each agent and setting of the others.
+    """Return a figure of the score against one swept parameter.
 
-    An agent that lacks that quantity has a level line.
+    There is a line for each agent and each setting of the other parameters. An agent without that
+    parameter gets a horizontal line.
     """
     score, across = subject.options.score, subject.options.across
     if not any(across in _varied(cell) for cell in cells):
@@ -227,7 +235,7 @@ def _lines(subject: Subject, cells: Sequence[Cell]) -> Figure:
 
 def _heat_map(subject: Subject, cells: Sequence[Cell]) -> Figure:
     score = subject.options.score
-    any_cell = cells[0]  # an agent's cells share their name and their swept keys
+    any_cell = cells[0]  # all these cells share their name and their swept parameters
     *others, up, across = sorted(_varied(any_cell), key=lambda key: key == subject.options.across)
     columns, rows = (_in_order(cell.setting[key] for cell in cells) for key in (across, up))
     best_is_high = SCORES[score].best_is_high

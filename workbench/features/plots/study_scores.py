@@ -1,4 +1,4 @@
-"""The scores that a study's plots show, and what the pointer reads from them."""
+"""The scores that the plots of a parameter sweep show, and their hover text."""
 
 import weakref
 from collections.abc import Sequence
@@ -21,7 +21,10 @@ def score_label(name: str) -> str:
 
 
 def score_of(outcome: Outcome, name: str) -> Estimate:
-    """Return a score's estimate. It is cached, since a study is redrawn as each cell finishes."""
+    """Return the named score's mean and confidence interval for one result.
+
+    It is cached, since a sweep's plot is redrawn each time another result arrives.
+    """
     scores = _known.setdefault(outcome, {})
     if name not in scores:
         scores[name] = estimate(outcome, name)

@@ -1,4 +1,4 @@
-"""What a watched agent thinks of each segment."""
+"""The watched agent's estimates and favoured arm in each segment of the context."""
 
 import functools
 
@@ -27,7 +27,7 @@ def _contexts(cell: Cell, checksum: str) -> Floats:
 
 
 def segments_view(watch: Watch) -> View:
-    """Return the agent's view after the step's reward, with a row for each segment."""
+    """Return the agent's estimates and favoured arm per segment, after this step's reward."""
     cell = watch.cell
     use = context_use(cell)
     if agent := regressions_of(cell.agent, cell.problem):
@@ -44,7 +44,10 @@ def segments_view(watch: Watch) -> View:
 
 
 def _copies_view(watch: Watch) -> View:
-    """Return a view from each copy's estimates, since its scores date from its last choice."""
+    """Return the `View` of an agent that keeps a separate copy of itself for each segment.
+
+    It uses the copies' estimates, since a copy's scores are only as new as its last choice.
+    """
     agent = watch.cell.agent
     copies = watch.record.learned.copies
     with np.errstate(all="ignore"):
@@ -56,7 +59,10 @@ def _copies_view(watch: Watch) -> View:
 
 
 def _pulls_view(watch: Watch) -> View:
-    """Return a view from the mean rewards, which favours the most pulled arm."""
+    """Return a `View` made from the pulls alone, for an agent whose estimates are unknown.
+
+    In each segment, the estimates are the mean rewards, and the most pulled arm is favoured.
+    """
     problem = watch.cell.problem
     pulls = watch.pulls
     shape = problem.segments, problem.arms

@@ -1,4 +1,4 @@
-"""A line or a plane through the contexts, with the truth and the agent's view along it."""
+"""Grids over one or two context features, with the true and estimated means on them."""
 
 import functools
 import math
@@ -27,7 +27,7 @@ _MOST_VALUES = 2_000_000  # the most numbers in the contexts that are made at on
 
 
 def measures(testbed: Testbed) -> list[int]:
-    """Return the features that can be an axis: those that are numbers, and vary."""
+    """Return the indices of the features that can be an axis: numeric and not constant."""
     if testbed.is_one_hot():
         return []
     features = enumerate(testbed.context_features())
@@ -35,7 +35,7 @@ def measures(testbed: Testbed) -> list[int]:
 
 
 def chosen_axes(testbed: Testbed, x: int | None, y: int | None) -> tuple[int, ...]:
-    """Return up to two features, from 0: those asked for, or else the most relevant."""
+    """Return the indices of up to two features: `x` and `y` if valid, or the most relevant."""
     known = measures(testbed)
     features = testbed.context_features()
     if x in known and y in known and x != y:
@@ -47,12 +47,12 @@ def chosen_axes(testbed: Testbed, x: int | None, y: int | None) -> tuple[int, ..
 class Slice:
     """A grid over one or two features, with the other features held at their usual values.
 
-    Its places are listed row by row: the first feature changes fastest.
+    Its points are listed row by row: the first feature changes fastest.
     """
 
     features: tuple[Feature, ...]
     axes: tuple[int, ...]
-    side: int  # places along each axis
+    side: int  # the number of grid points along each axis
 
     @property
     def size(self) -> int:
@@ -64,15 +64,19 @@ class Slice:
         return [self.features[at] for at in self.axes]
 
     def ticks(self) -> list[Floats]:
-        """Return the places along each axis, in the user's units."""
+        """Return the grid's coordinates along each axis, in the user's units."""
         return [one.unscaled(np.linspace(one.low, one.high, self.side)) for one in self.free]
 
     def places(self) -> list[Floats]:
-        """Return each place's value on each axis, in the user's units."""
+        """Return the coordinates of all grid points, one array per axis, in the user's units."""
         return [grid.ravel() for grid in np.meshgrid(*self.ticks())]
 
     def contexts(self, shares: Floats, rows: slice = slice(None)) -> Floats:
-        """Return contexts as agents get them, on a grid with `shares` from −1 to 1 on each axis."""
+        """Return a full context vector, as agents receive it, for each point of a grid.
+
+        `shares` has the positions along each axis, from −1 (lowest) to 1. `rows` selects some
+        points.
+        """
         grids = [grid.ravel()[rows] for grid in np.meshgrid(*[shares] * len(self.axes))]
         contexts = np.tile([one.usual for one in self.features], (len(grids[0]), 1))
         for at, one, grid in zip(self.axes, self.free, grids, strict=True):
@@ -81,7 +85,10 @@ class Slice:
 
 
 def truth_over(testbed: Testbed, drawn: Mapping[str, Floats], where: Slice) -> Floats:
-    """Return the true means as [place, arm], or NaN where they are unknown or cannot occur."""
+    """Return the true means on a grid, with shape (grid points, arms).
+
+    A mean is NaN if it is unknown, or if that context cannot occur.
+    """
     shares = np.linspace(-1, 1, where.side)
     at_once = _MOST_VALUES // len(where.features)
     pieces = (slice(start, start + at_once) for start in range(0, where.size, at_once))
@@ -89,7 +96,10 @@ def truth_over(testbed: Testbed, drawn: Mapping[str, Floats], where: Slice) -> F
 
 
 def view_over(watch: Watch, where: Slice, truth: Floats) -> View:
-    """Return the agent's view as it made the step's choice. `truth` is from `truth_over`."""
+    """Return the agent's estimates over a grid of contexts, as it made this step's choice.
+
+    `truth` has the true means on that grid, from `truth_over`.
+    """
     use = context_use(watch.cell)
     if agent := regressions_of(watch.cell.agent, watch.cell.problem):
         return _regression_over(agent, watch, where)
@@ -101,9 +111,10 @@ def view_over(watch: Watch, where: Slice, truth: Floats) -> View:
 
 
 def _nodes_needed(watch: Watch, where: Slice) -> int:
-    """Return how many nodes along an axis are enough to interpolate the regressions.
+    """Return how many points per axis are enough to interpolate the agent's regressions.
 
-    Along a line, θ·φ is straight and s² is a parabola. Waves need a node for each radian.
+    Three suffice for linear features, whose mean is a line and whose variance is a parabola.
+    Features that are waves need a point for each radian.
     """
     waves = watch.record.choosing.waves
     if not len(waves):
@@ -115,7 +126,11 @@ def _nodes_needed(watch: Watch, where: Slice) -> int:
 
 @functools.lru_cache(maxsize=16)
 def _interpolation(count: int, side: int) -> tuple[Floats, Floats]:
-    """Return nodes from −1 to 1, and the matrix that takes values there to even places."""
+    """Return `count` Chebyshev nodes in [−1, 1], and an interpolation matrix.
+
+    The matrix turns values at the nodes into values at `side` evenly spaced points. If `count` is
+    at least `side`, those points are the nodes.
+    """
     even = np.linspace(-1, 1, side)
     if count >= side:
         return even, np.eye(side)
@@ -125,7 +140,10 @@ def _interpolation(count: int, side: int) -> tuple[Floats, Floats]:
 
 
 def _spread(values: Floats, matrix: Floats, axes: Sequence[int]) -> Floats:
-    """Interpolate from [node, arm] to [place, arm], with each arm's values side by side."""
+    """Interpolate each arm's values from the nodes to the full grid, using `matrix`.
+
+    The shape goes from (nodes, arms) to (grid points, arms).
+    """
     side, count = matrix.shape
     by_arm = values.T.reshape(-1, count) @ matrix.T
     if len(axes) == 2:
@@ -134,7 +152,7 @@ def _spread(values: Floats, matrix: Floats, axes: Sequence[int]) -> Floats:
 
 
 def _regression_over(agent: LinearAgent, watch: Watch, where: Slice) -> View:
-    """Return the view, interpolated from a few contexts because each one is slow."""
+    """Return a linear agent's estimates over a grid, interpolated from a few for speed."""
     m = watch.record.choosing
     nodes, matrix = _interpolation(_nodes_needed(watch, where), where.side)
     levels, variances = (

@@ -17,7 +17,8 @@ MOST_ON_SHOW = 20
 _FEW = 12
 _MOST_DOTS = 60
 _DAYS = 24
-# Tails thinner than these shares of an outline leave the picture. The worst arms are seldom pulled.
+# The picture leaves out the tails where a density is below these fractions of its peak. More of the
+# lower tail goes, since the worst arms are seldom pulled.
 _LOWER_TAIL, _UPPER_TAIL = 0.25, 0.08
 
 
@@ -56,7 +57,7 @@ def _are_coins(testbed: Testbed) -> bool:
 
 
 def _span(outlines: Sequence[Outline], truth: Floats, coins: bool) -> Span:
-    """Return the span of rewards in round numbers, so that a small drift does not move it."""
+    """Return the range of the reward axis, rounded so that a small drift does not move it."""
     if coins:
         tops = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
         return 0.0, next((top for top in tops if 0 < 1.8 * truth.max() <= top), 1.0)
@@ -73,7 +74,10 @@ def _span(outlines: Sequence[Outline], truth: Floats, coins: bool) -> Span:
 def empty_state(
     experiment: Experiment, testbed: Testbed, step: int, arms: Places, truth: Floats | None
 ) -> StageState:
-    """Return a stage with arms and no rows. `truth` is every arm's mean, or None to hide it."""
+    """Return a `StageState` with these arms, and no rows for agents yet.
+
+    `truth` has every arm's true mean, or is None to hide the means.
+    """
     coins = _are_coins(testbed)
     names = testbed.arm_names()
     outlines: tuple[Outline, ...] = ()
@@ -109,7 +113,10 @@ def empty_state(
 
 
 def knowledge_of(state: StageState, pulls: Pulls, arrived: int) -> Knowledge:
-    """Return what anyone knows who made these pulls and has had the first `arrived` rewards."""
+    """Return the counts, means and histograms of the rewards from these pulls, by arm.
+
+    Only the first `arrived` rewards are used. The rest are delayed, and count as waiting.
+    """
     count = len(state.arms)
     place_of = np.full(state.arm_count, count)  # arms that are not on show share a spare place
     place_of[state.arms] = np.arange(count)
@@ -142,7 +149,7 @@ def knowledge_of(state: StageState, pulls: Pulls, arrived: int) -> Knowledge:
 
 
 def latest_days(state: StageState, pulls: Pulls, arrived: int) -> tuple[tuple[int, int], ...]:
-    """Return the tie game's latest guesses whose result is known, each with that day's tie."""
+    """Return the tie game's latest (guess, actual colour) pairs, or () for other testbeds."""
     if not state.tie_game:
         return ()
     guesses = pulls.arm[:arrived][-_DAYS:]
@@ -151,7 +158,10 @@ def latest_days(state: StageState, pulls: Pulls, arrived: int) -> tuple[tuple[in
 
 
 def verdict(estimates: Floats, arm: int) -> str:
-    """Return "greedy" if the arm alone has the best estimate, "tie" if shared, or "explores"."""
+    """Classify a pull of `arm`, given the estimates of all arms.
+
+    Return "greedy" if it alone has the best estimate, "tie" if it shares it, or else "explores".
+    """
     known = np.where(np.isnan(estimates), -np.inf, estimates)
     best = known == known.max()
     if not best[arm]:
@@ -160,5 +170,5 @@ def verdict(estimates: Floats, arm: int) -> str:
 
 
 def noted(state: StageState, note: str) -> StageState:
-    """Return the state with one more note about what the picture leaves out."""
+    """Return the state with `note` added to its footnote on what the picture leaves out."""
     return dataclasses.replace(state, note="; ".join(filter(None, (state.note, note))))

@@ -1,4 +1,4 @@
-"""Pulls and rewards that a person makes up, and what an agent's own rule learns from them."""
+"""Shows what an agent learns from pulls and rewards that the user types in."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -45,9 +45,9 @@ class WorkedPull:
 
 @dataclass(frozen=True)
 class Worksheet:
-    """All pulls so far, worked through for one agent."""
+    """An agent's values before and after each of the pulls that the user has typed."""
 
-    symbol: str  # of the values: Q for estimates, π for an agent that keeps only its chances
+    symbol: str  # of the values: Q for estimates, or π for probabilities
     lines: tuple[WorkedPull, ...]
     state: StageState  # the stage at the last pull
 
@@ -59,12 +59,15 @@ def exercise_experiment() -> Experiment:
 
 
 def work_by_hand(experiment: Experiment, cell: Cell, pulls: Sequence[Pull]) -> Worksheet:
-    """Teach the agent of `cell` these pulls. Each reward arrives at once, with no delay."""
+    """Feed these (arm, reward) pairs to the cell's agent, and return its values after each.
+
+    The testbed's batching and delay are ignored.
+    """
     cell = dataclasses.replace(cell, testbed=cell.testbed.replace(batch=1, delay=0))
     state = _empty_stage(experiment, cell, pulls)
     agent = cell.agent
     learner = ByHand(experiment, cell)
-    # One pull more shows how the agent would weigh its next choice.
+    # One extra dummy pull reveals the scores for the agent's next choice.
     *records, upcoming = (learner.pull(*pull) for pull in (*pulls, (0, state.span[0])))
     by_chances = style_of(agent) is RowStyle.CHANCES and not agent.traits.keeps_estimates
     symbol, read = ("π", agent.scores) if by_chances else ("Q", agent.estimates)
@@ -83,7 +86,10 @@ def work_by_hand(experiment: Experiment, cell: Cell, pulls: Sequence[Pull]) -> W
 
 
 def _empty_stage(experiment: Experiment, cell: Cell, pulls: Sequence[Pull]) -> StageState:
-    """Return a stage with room for every reward. Refuse pulls that the testbed cannot give."""
+    """Return a stage without rows, whose reward axis covers all these pulls.
+
+    Raise `InputError` if the testbed could not give them, or is unsuited to working by hand.
+    """
     arms = cell.problem.arms
     most = min(MOST_PULLS, cell.steps)
     if cell.problem.has_states:

@@ -38,13 +38,13 @@ def _palette(states: Sequence[StageState], page: Page) -> Image.Image:
     samples = states[::-stride]  # from the last, which has the most in it
     strip = Image.new("RGB", (page.width, page.height * len(samples)))
     for at, state in enumerate(samples):
-        progress = 0.26 if at % 2 else 1.0  # a choice in shown has colours of its own
+        progress = 0.26 if at % 2 else 1.0  # the choosing phase has colours of its own
         strip.paste(_frame(state, progress, page), (0, at * page.height))
     return strip.quantize(254, Image.Quantize.MAXCOVERAGE)
 
 
 def _indexed(frame: Image.Image, palette: Image.Image) -> Image.Image:
-    """Reduce a frame to the palette, but keep its exact background to match a slide's."""
+    """Convert a frame to the palette's colours, but keep its background colour exact."""
     indexed = frame.quantize(palette=palette, dither=Image.Dither.NONE)
     colours = bytearray(indexed.getpalette() or [])
     paper = 3 * indexed.tobytes()[0]

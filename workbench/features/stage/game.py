@@ -24,7 +24,7 @@ YOU = "You"
 
 @dataclass(frozen=True)
 class Rival:
-    """An agent's whole game, played in advance."""
+    """One agent's pulls and regret for a whole game against the user, computed in advance."""
 
     agent_index: int
     pulls: Pulls
@@ -92,7 +92,7 @@ class Game:
         return len(self.pulls) == len(self.rewards)
 
     def context(self, step: int) -> str:
-        """Return the context of a step, counted from 1, in words, or "" if there is none."""
+        """Describe the context at `step` (from 1) in words, or return "" if there is none."""
         has_segments = bool(self.testbed.segment_names())
         return segment_words(self.testbed, self.segments[step - 1]) if has_segments else ""
 
@@ -112,7 +112,7 @@ class Game:
         return self.earned()[: arrived_by(len(self.pulls), self.testbed.batch, self.testbed.delay)]
 
     def ties(self) -> list[int]:
-        """Return the tie's colour on each day of the tie game whose result has arrived."""
+        """Return the actual colour of each day's necktie in the tie game, as far as it is known."""
         return [int(arm) for arm in self.rewards[: len(self.seen())].argmax(axis=1)]
 
     def regret(self) -> Floats:
@@ -130,7 +130,11 @@ class Game:
         return sorted([(YOU, float(self.regret()[-1])), *scores], key=lambda entry: entry[1])
 
     def tie_verdict(self) -> str:
-        """Say whether the person's guesses matched the odds or maximised, and what it cost."""
+        """Return sentences that judge the person's strategy in the tie game, and give its cost.
+
+        Maximising is always guessing the likelier colour. Matching is guessing it as often as it
+        comes.
+        """
         truth = self.truth[: len(self.pulls)]
         p = float(truth.max(axis=1).mean())
         if p == 0.5:

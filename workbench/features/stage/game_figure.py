@@ -1,4 +1,4 @@
-"""The plot of a person's regret in a game, beside that of the agents."""
+"""The plot that compares a person's regret in a game with that of the agents."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Which simple agent a person's game was most like."""
+"""Finds which simple agent best explains a person's pulls in a game."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from workbench.features.stage.game import Game
 def likeness_of(game: Game) -> Likeness | None:
     """Fit simple agents to the person's pulls, with a separate copy for each segment.
 
-    Return None if segments have late rewards, since a copy could not tell when they arrived.
+    Return None if there are several segments and delayed or batched rewards, which it cannot fit.
     """
     pulls, testbed = game.own_pulls(), game.testbed
     segments = game.segments[: len(game.pulls)]

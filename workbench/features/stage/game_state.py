@@ -45,7 +45,10 @@ def _shown_rivals(game: Game) -> list[tuple[str, Rival]]:
 
 
 def _segment_state(game: Game, revealed: bool) -> StageState:
-    """Return the stage for the segment that comes next or, once revealed, for the last one."""
+    """Return the stage for a game with a context, showing one segment's pulls.
+
+    This is the segment of the next pull, or of the last pull once the game has ended.
+    """
     step = len(game.pulls)
     testbed = game.testbed
     faced = max(step, 1) if revealed or game.is_over else step + 1

@@ -14,7 +14,7 @@ from workbench.testbeds.worlds import boards
 
 @dataclass(frozen=True, eq=False)
 class Opponent:
-    """An agent as it is at one step. It takes its largest estimate, and learns nothing.
+    """A frozen tic-tac-toe agent, which plays its highest estimate and does not learn.
 
     Args:
         estimates: its estimates, as [position, arm].
@@ -24,23 +24,23 @@ class Opponent:
 
     @classmethod
     def of(cls, experiment: Experiment, cell: Cell, run: int, step: int) -> "Opponent":
-        """Return a cell's agent as it is after a step of a run. Both count from 0."""
+        """Return the cell's agent as trained for `step` steps, in the run with index `run`."""
         record = Tracer(experiment, cell, run).record(max(step, 1))
         return cls(estimates_by_state(cell, record.learned if step else record.choosing))
 
     @property
     def can_move_second(self) -> bool:
-        """Whether it knows O's positions, which it does only if it has played itself."""
+        """Whether the agent can play O, which it can only if it was trained against itself."""
         return len(self.estimates) > boards.positions().of_x
 
     def values(self, board: str) -> Floats:
-        """Return its estimate for each square of a board. It is NaN if taken or not estimated."""
+        """Return the agent's estimate for each square, with NaN if it is taken or has none."""
         position = boards.positions().numbers[boards.stored(board)[0]]
         is_free = np.array([mark == boards.FREE for mark in board])
         return np.where(is_free, boards.upright(board, self.estimates[position]), np.nan)
 
     def favourites(self, board: str) -> list[int]:
-        """Return the free squares with its largest estimate, or all if it has none."""
+        """Return the free squares with the highest estimate, or all if none has an estimate."""
         values = self.values(board)
         best = np.flatnonzero(values == np.fmax.reduce(values)).tolist()
         return best or boards.free_squares(board)
@@ -48,7 +48,7 @@ class Opponent:
 
 @dataclass(frozen=True, eq=False)
 class Match:
-    """One game so far. `person` is the person's mark; X moves first."""
+    """A tic-tac-toe game so far. `person` is the person's mark, "X" or "O"; X moves first."""
 
     opponent: Opponent
     person: str
@@ -61,15 +61,18 @@ class Match:
 
     @property
     def winner(self) -> str:
-        """The mark that has three in a row, or an empty text."""
+        """The mark that has three in a row, or "" if neither has."""
         line = boards.winning_line(self.board)
         return self.board[line[0]] if line else ""
 
-    def answered(self, luck: random.Random) -> "Match":
-        """Return the game after the agent's move, if it is its turn. `luck` breaks a tie."""
+    def answered(self, rng: random.Random) -> "Match":
+        """Return the game after the agent's move, or unchanged if it is not the agent's turn.
+
+        `rng` chooses between equally good squares.
+        """
         if self.is_over or boards.mover(self.board) == self.person:
             return self
-        square = luck.choice(self.opponent.favourites(self.board))
+        square = rng.choice(self.opponent.favourites(self.board))
         return replace(self, board=boards.marked(self.board, square), considered=self.board)
 
     def played(self, square: int) -> "Match":

@@ -1,4 +1,4 @@
-"""An agent's row on the stage, read from the state that its own rules left."""
+"""Builds an agent's row on the stage from the agent's recorded state at one step."""
 
 import dataclasses
 
@@ -20,7 +20,8 @@ from workbench.kernels.layout import Floats
 from workbench.results.contexts.views import ContextUse, context_use
 from workbench.results.watch import step_regret
 
-_ACROSS = np.linspace(-1.7, 1.7, 31)  # a posterior's curve, in halves of its 95% interval
+# where to sample a posterior, in half-widths of its 95% interval
+_ACROSS = np.linspace(-1.7, 1.7, 31)
 _WORDS = {
     Reason.COIN: "explores",
     Reason.SAMPLED: "by chance",
@@ -46,7 +47,7 @@ def style_of(agent: Agent) -> RowStyle:
 
 
 def _posterior(state: StageState, belief: Belief) -> tuple[Floats, Floats]:
-    """Return the curves of the arms' posteriors: rewards, and widths from 0 to 1."""
+    """Return each arm's posterior curve as reward values and densities scaled to at most 1."""
     low, high = (end[state.arms, None] for end in belief.interval())
     rewards = (low + high) / 2 + (high - low) / 2 * _ACROSS
     if isinstance(belief, BetaBelief):
@@ -55,13 +56,13 @@ def _posterior(state: StageState, belief: Belief) -> tuple[Floats, Floats]:
         [belief.density(arm, points) for arm, points in zip(state.arms, rewards, strict=True)]
     )
     widths /= widths.max(axis=1, keepdims=True)
-    # A sharper posterior stands out further, though not in proportion: it would leave its column.
+    # A sharper posterior is drawn wider, but less than in proportion, to stay in its column.
     sharpness = ((state.span[1] - state.span[0]) / (12 * (high - low))) ** 0.4
     return rewards, np.nan_to_num(widths * np.minimum(sharpness, 1.0))
 
 
 def with_estimates(state: StageState, agent: Agent, moment: Moment, known: Knowledge) -> Knowledge:
-    """Add the agent's estimates, scores and posteriors at a moment to what it has seen."""
+    """Return `known` with the agent's estimates, scores and posteriors at `moment` filled in."""
     style = style_of(agent)
     estimates = agent.estimates(moment)[state.arms]
     if style is RowStyle.CHANCES and not agent.traits.keeps_estimates:
@@ -78,7 +79,10 @@ def with_estimates(state: StageState, agent: Agent, moment: Moment, known: Knowl
 def _of_context(
     state: StageState, moment: Moment, pulls: Pulls, arrived: int, whole: Knowledge
 ) -> Knowledge:
-    """Keep only the rewards for this step's context: its segment's, or else the step's own."""
+    """Return the `Knowledge` to draw, with only the rewards seen in this step's context.
+
+    These are all rewards of the same segment or, without segments, only this step's reward.
+    """
     has_segments = moment.problem.segments > 0
     is_here = np.arange(1, len(pulls.arm) + 1) == moment.t
     if has_segments:
@@ -95,7 +99,7 @@ def _of_context(
 def _remembered(
     state: StageState, agent: Agent, moment: Moment, pulls: Pulls, arrived: int
 ) -> Knowledge:
-    """Return the agent's knowledge after these pulls. A restart clears an arm's pile."""
+    """Return the agent's `Knowledge` after these pulls, minus rewards from before a restart."""
     known = knowledge_of(state, pulls, arrived)
     if state.context:
         known = _of_context(state, moment, pulls, arrived, known)
@@ -147,7 +151,7 @@ def _next_scores(
 
 
 def _word(agent: Agent, choosing: Moment, arm: int) -> str:
-    """Return a word for why the agent chose this arm, such as "explores"."""
+    """Return a word for why the agent chose this arm, such as "explores" or "untried"."""
     reason = agent.reason_for(choosing, arm)
     if reason in _WORDS:
         return _WORDS[reason]
@@ -160,10 +164,10 @@ def _word(agent: Agent, choosing: Moment, arm: int) -> str:
 
 
 def needs_next_step(cell: Cell) -> bool:
-    """Tell whether a row shows the next step's scores once the agent has learned.
+    """Tell whether drawing this agent's row needs the record of the next step too.
 
-    It does not if the agent reads the context, because the next step has another one. The same
-    holds for offers and for fresh features.
+    Bounds and probabilities are animated to their values at the next choice. That is not done if
+    the agent's context, the available arms or their features change from step to step.
     """
     if cell.problem.has_offers or cell.problem.has_fresh_features:
         return False
@@ -219,7 +223,10 @@ def agent_row(
 
 
 def _counted(state: StageState, agent: Agent, known: Knowledge, moment: Moment) -> Knowledge:
-    """Take counts and sums from the agent's state, for steps whose pulls are not kept."""
+    """Return `known` with counts and sums taken from the agent's state.
+
+    This is for late steps of a long run, whose single pulls are no longer stored.
+    """
     n = moment.n[state.arms]
     total = moment.total[state.arms]
     if state.context:

@@ -8,7 +8,7 @@ from workbench.figures.text import sentences
 
 
 def in_words(state: StageState) -> str:
-    """Return sentences that say what each row has done. They give away no true mean."""
+    """Describe what each player on the stage has done, without revealing any true mean."""
     context = f"Shown for {state.context}." if state.context else ""
     if not state.step:
         names = "; ".join(row.name for row in state.rows)

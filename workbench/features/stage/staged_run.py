@@ -1,4 +1,4 @@
-"""Tracing one run for the agents on the stage, and making the stage's state at any step."""
+"""Replays one run for the agents on the stage, and makes the stage's state at any step."""
 
 import dataclasses
 import functools
@@ -25,13 +25,16 @@ from workbench.results.context_words import context_words
 from workbench.results.watch import Watch, explain, on_offer_only
 
 FILM_STEPS = 20
-_CLIP, _CART_CLIP = 7, 70  # steps in a row; the cart's are shown without their phases
+_CLIP, _CART_CLIP = 7, 70  # consecutive steps in each clip of a GIF; the cart's play without phases
 _CLIP_STARTS = (0, 0.1, 1)  # as shares of the run
 MOST_COMPARED = 12  # agents that are traced for a plot that draws them together
 
 
 def cells_to_show(cells: Sequence[Cell], lead: Cell, most: int = MOST_ROWS) -> list[Cell]:
-    """Choose up to `most` cells on one testbed: `lead`, other agents, then other settings."""
+    """Choose up to `most` agents, with their settings, to show on the same testbed as `lead`.
+
+    `lead` is first, then one setting of each other agent, and then the remaining settings.
+    """
     others = [
         cell
         for cell in cells
@@ -44,14 +47,14 @@ def cells_to_show(cells: Sequence[Cell], lead: Cell, most: int = MOST_ROWS) -> l
 
 
 def agents_traced(are_compared: bool) -> int:
-    """Return how many agents to trace: those on the stage, or more if a plot compares them."""
+    """Return how many agents to replay: those on the stage, or more if a plot compares them."""
     return MOST_COMPARED if are_compared else MOST_ROWS
 
 
 def film_steps(cell: Cell) -> list[int]:
-    """Return the steps of an animation: the run's first ones.
+    """Return the steps to show in a GIF, which are normally the run's first ones.
 
-    With states, learning takes long. So some steps from the middle and from the end follow.
+    With states, learning is slow, so there are short clips from the start, a tenth in, and the end.
     """
     if not cell.problem.has_states:
         return list(range(1, min(FILM_STEPS, cell.steps) + 1))
@@ -72,7 +75,7 @@ def placeholder_state(experiment: Experiment, cells: Sequence[Cell]) -> StageSta
 
 
 def _as_shown(state: StageState, cell: Cell, record: Record) -> StageState:
-    """Return the state with what the testbed shows at this step: its context and its offers."""
+    """Return the state with this step's context and unavailable arms filled in."""
     context = "this step's features" if cell.problem.has_fresh_features else ""
     if cell.problem.features:
         context = context_words(cell.testbed, record.choosing)
@@ -102,25 +105,28 @@ class StagedRun:
 
     @functools.cached_property
     def tracers(self) -> list[Tracer]:
-        """A tracer for each cell. They may need the compiler, so they are made on first use."""
+        """A `Tracer` to replay each agent's run, made on first use as it may need compiling."""
         fresh = [Tracer(self.experiment, cell, self.run) for cell in self.cells]
         spare, self._spare = self._spare, {}
         return [spare.get(tracer.key, tracer) for tracer in fresh]
 
     @property
     def reached(self) -> int:
-        """The step up to which every agent has been traced."""
+        """The step up to which every agent's run has been replayed."""
         return min(tracer.reached for tracer in self.tracers)
 
     def watches(self, step: int, redraw: bool = False) -> list[Watch]:
-        """Return each agent's watch at a step. `redraw`, as in `Watch.of`, is for the first."""
+        """Return a `Watch`, the details of this step, for each agent.
+
+        `redraw` is passed to `Watch.of` for the first agent only.
+        """
         return [
             Watch.of(tracer, cell, step, redraw and cell is self.cells[0])
             for tracer, cell in zip(self.tracers, self.cells, strict=True)
         ]
 
     def opening(self) -> Watch | None:
-        """Return the first agent's watch at step 1, or None if the testbed has no map.
+        """Return the first agent's `Watch` of step 1, or None if there is no policy map.
 
         Plots read the run's true means from it before any step is played.
         """
@@ -132,7 +138,7 @@ class StagedRun:
         return self.state_of(self.watches(step)) if step else self._opening()
 
     def state_of(self, watches: Sequence[Watch]) -> StageState:
-        """Return the stage for the watches of one step, one for each cell."""
+        """Return the stage's state for one step, given each agent's `Watch` of that step."""
         watches = watches[:MOST_ROWS]
         step = watches[0].step
         truth = watches[0].record.truth

@@ -22,16 +22,16 @@ BINS = 48  # of an arm's histogram; up to four are drawn as one where there is l
 
 
 class RowStyle(Enum):
-    """What a row draws beside its arms, which depends on how its agent chooses."""
+    """How a row of the stage shows its agent's values, which depends on how it chooses."""
 
     VALUES = auto()  # estimates alone
     BOUNDS = auto()  # an estimate plus a bonus
     POSTERIORS = auto()  # a draw or a quantile from each posterior
     CHANCES = auto()  # a probability for each arm
-    NUMBERS = auto()  # a score that is no reward
+    NUMBERS = auto()  # a score that is not on the scale of the rewards
     MEANS = auto()  # a person, a plan or users' code: only the rewards' means are known
     HIDDEN = auto()  # a rival during a game: only its pulls
-    BRIEF = auto()  # an agent for whose whole row there is no room: its pulls and its totals
+    BRIEF = auto()  # an agent without room for a full row: only its pulls and totals
 
     @property
     def is_strip(self) -> bool:
@@ -58,11 +58,11 @@ class Knowledge:
     scores: Floats  # after a step: those that the next choice starts from, where they are known
     piles: Floats  # [arm, bin]: a histogram of the arrived rewards, over the stage's span
     dots: tuple[Floats, ...]  # the same rewards one by one; none for an arm that has many
-    wins: Floats  # the share of an arm's rewards that are 1, where the arms are coins
+    wins: Floats  # the fraction of an arm's rewards that are 1, if all are 0 or 1
     earned: float
     regret: float
     posterior: tuple[Floats, Floats] | None = None  # [arm, point]: rewards, and widths up to 1
-    restarted_at: Floats | None = None  # the step after which an arm last began again, or 0
+    restarted_at: Floats | None = None  # the step of each arm's latest restart, or 0
     forgotten: Floats | float = 0.0  # rewards that are not drawn, such as those before a restart
 
     @property
@@ -72,7 +72,7 @@ class Knowledge:
 
 
 class WorldKind(Enum):
-    """The picture of a testbed with states."""
+    """Which picture the stage draws for a testbed with states."""
 
     ROOMS = auto()
     BOARD = auto()
@@ -81,14 +81,14 @@ class WorldKind(Enum):
 
 @dataclass(frozen=True)
 class WorldStep:
-    """One step of one agent on a testbed with states. Each agent is in a state of its own."""
+    """The data to draw one agent's step on a testbed with states, such as the corridor."""
 
     MOST_RETURNS: ClassVar[int] = 60
 
     kind: WorldKind | None  # None if the testbed has no picture
     name: str  # of the state
     state: int
-    truth: Floats  # this and the next two take the place of the stage's
+    truth: Floats  # `truth`, `away` and `span` replace those of the `StageState`
     away: tuple[int, ...]
     span: Span
     largest: float  # the largest reward
@@ -108,7 +108,7 @@ class WorldStep:
 
 @dataclass(frozen=True)
 class StageRow:
-    """One step of one agent, or of the person who plays."""
+    """The data to draw one row of the stage: one step of an agent or of the human player."""
 
     name: str
     agent_index: int | None  # None for the person
@@ -117,10 +117,10 @@ class StageRow:
     after: Knowledge
     score_name: str = ""
     place: int | None = None  # of the pulled arm among those on show; None before the first step
-    reward: float = np.nan  # NaN where it is a secret
+    reward: float = np.nan  # NaN if it is hidden from the user
     late: bool = False  # whether the reward has yet to arrive
     verdict: str = ""  # a word for the choice, such as "exploits", "tie" or "explores"
-    coin: bool | None = None  # whether the agent's coin overruled its scores, if it tosses one
+    coin: bool | None = None  # whether a coin toss made it explore; None if it tosses no coin
     lines: tuple[str, str, str] = ("", "", "")  # the text for choosing, the reward and learning
     days: tuple[tuple[int, int], ...] = ()  # in the tie game, the latest guesses and ties
     world: WorldStep | None = None
@@ -128,14 +128,14 @@ class StageRow:
 
 @dataclass(frozen=True)
 class StageState:
-    """The arms and all rows at one step."""
+    """Everything that the stage draws at one step: the arms, and a row for each player."""
 
     step: int  # 0 before the first pull
     arms: Places  # those on show, from 0
     names: tuple[str, ...]
     arm_count: int
-    truth: Floats  # the true means; NaN where they are unknown or a secret
-    outlines: tuple[Outline, ...]  # empty if the true means are unknown or a secret
+    truth: Floats  # the true means; NaN if unknown or hidden from the user
+    outlines: tuple[Outline, ...]  # empty if the true means are unknown or hidden
     span: Span  # of the rewards
     coins: bool  # whether every reward is 0 or 1
     tie_game: bool
@@ -143,16 +143,19 @@ class StageState:
     colours: tuple[str | None, ...]  # as the experiment's agents set them
     note: str = ""  # what the picture leaves out
     context: str = ""  # in words, if there is one; the means, estimates and piles are for it
-    away: tuple[int, ...] = ()  # the places of the arms that are not on offer
+    away: tuple[int, ...] = ()  # the places of the arms that are unavailable
 
     def on_offer(self, values: Floats) -> Floats:
-        """Return a value for each arm on show, with −∞ for those that are away."""
+        """Return a copy of `values`, one per arm on show, with −∞ for the unavailable arms."""
         offered = values.copy()
         offered[list(self.away)] = -np.inf
         return offered
 
     def in_world(self, world: WorldStep | None) -> "StageState":
-        """Return the stage with the arms of one agent's state, if the testbed has states."""
+        """Return the stage with the true values and available arms of one agent's current state.
+
+        If `world` is None, the testbed has no states and the stage is returned unchanged.
+        """
         if world is None:
             return self
         return replace(

@@ -27,7 +27,7 @@ class StagePicture:
 
 
 def is_film(plot: str, path: Path) -> bool:
-    """Tell whether a file is to be an animation. Raise `InputError` if the plot cannot be one."""
+    """Tell whether `path` is a GIF. Raise `InputError` if it is but `plot` is not the stage."""
     if path.suffix.lower() != ".gif":
         return False
     if plot != STAGE:

@@ -37,7 +37,7 @@ def estimates_by_state(cell: Cell, moment: Moment) -> Floats:
 
 
 def _span(rewards: Interval, estimates: Floats) -> Interval:
-    """Return a span for the rewards and for every state's estimates, so that it stands still."""
+    """Return an axis range that holds the rewards and all states' estimates, so it stays still."""
     known = estimates[np.isfinite(estimates)]
     span = float(known.min(initial=rewards[0])), float(known.max(initial=rewards[1]))
     return rewards if span == rewards else round_interval(*span)
@@ -73,12 +73,15 @@ def _world(state: StageState, cell: Cell, record: Record, episodes: Episodes) ->
 
 
 def _counted(known: Knowledge, moment: Moment) -> Knowledge:
-    """Take the counts from the agent's state. No rewards pile up, since it may learn others."""
+    """Return `known` with the agent's own pull counts, and no rewards to draw.
+
+    With states, the agent may learn from a target that differs from the reward.
+    """
     return dataclasses.replace(known, pulls=moment.n, forgotten=moment.n, earned=np.nan)
 
 
 def world_row(state: StageState, cell: Cell, record: Record, episodes: Episodes) -> StageRow:
-    """Return an agent's row with its world, without its lines of text for the step.
+    """Return an agent's row on a testbed with states, without its lines of text.
 
     Before the first step, `record` is that of step 1.
     """

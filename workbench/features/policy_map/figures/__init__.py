@@ -1,1 +1,1 @@
-"""Figures of a testbed with a context: the policy map in its forms, and the confusion."""
+"""Figures for testbeds with a context: the policy map, and the confusion matrix."""

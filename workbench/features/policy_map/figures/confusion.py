@@ -16,7 +16,7 @@ from workbench.results.watch import Watch
 
 _MOST_ARMS_IN_FULL = 30  # with more arms, only the cells that have a pull are drawn
 _RECENT = 100  # how many of the latest steps the caption also counts
-_SHADES = 24  # so that few colours are mixed
+_SHADES = 24  # shades are rounded to this many, so that few colours are computed
 
 
 def confusion(subject: Subject, watch: Watch) -> Figure | None:

@@ -7,14 +7,15 @@ import numpy as np
 
 from workbench.kernels.layout import Floats
 
-_SMOOTHING = 26  # points of a path, to each side
-_TIED = 1e-6  # a lead this close to 0, as a share of the arm's largest, still counts as its own
+_SMOOTHING = 26  # how many points on each side are averaged to smooth a path
+_TIED = 1e-6  # a lead within this fraction of the arm's largest counts as a tie
 
 
 def leads_of(values: Floats, side: int) -> Iterator[tuple[int, Floats]]:
-    """Yield each arm that is first somewhere, with its lead over all others as [row, column].
+    """Yield `(arm, lead)` for each arm that has the highest value somewhere on a square grid.
 
-    `values` is [place, arm]. The lead passes smoothly through 0, so a coarse grid finds the border.
+    `values` has shape (side², arms). `lead` has shape (side, side), and is the arm's value minus
+    the best other arm's. It passes smoothly through 0, so even a coarse grid locates the border.
     """
     by_arm = np.ascontiguousarray(values.T)
     first, second = np.full((2, len(values)), -np.inf)
@@ -49,7 +50,10 @@ def paths_at_zero(ticks: Sequence[Floats], values: Floats) -> list[Floats]:
 
 
 def borders_between(ticks: Sequence[Floats], leads: Mapping[int, Floats]) -> list[Floats]:
-    """Return a path for each stretch where two arms meet. `leads` are those of `leads_of`."""
+    """Return the lines along which one best arm gives way to another.
+
+    `ticks` has the grid's x and y coordinates, and `leads` comes from `leads_of`.
+    """
     owner = np.full((len(ticks[1]), len(ticks[0])), -1)
     for arm, lead in leads.items():
         owner[lead > -_TIED * np.nanmax(lead)] = arm
@@ -85,7 +89,7 @@ def blurred(values: Floats) -> Floats:
 
 
 def deepest(inside: Any) -> tuple[int, int]:
-    """Return the row and the column of the true entry that is furthest from the edge."""
+    """Return the row and column of the point deepest inside the True area of a 2D mask."""
     while True:
         around = np.pad(inside, 1)
         inner = inside & around[:-2, 1:-1] & around[2:, 1:-1] & around[1:-1, :-2] & around[1:-1, 2:]

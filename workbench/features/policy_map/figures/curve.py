@@ -1,4 +1,4 @@
-"""The map along a curve: what the agent believes of every arm, as a band around a line."""
+"""The figure for arms that lie along a curve: the agent's estimates, with a band."""
 
 import math
 from typing import cast
@@ -32,7 +32,7 @@ def _places(watch: Watch) -> Floats:
 
 
 def _belief(watch: Watch, m: Moment) -> tuple[Floats, Floats, Floats]:
-    """Return each arm's estimate and the ends of its interval, or NaN where there is none."""
+    """Return the arms' estimates and their lower and upper bounds, with NaN where unknown."""
     agent = watch.cell.agent
     with np.errstate(all="ignore"):
         parts = agent.estimates(m), *agent.intervals(m)
@@ -42,7 +42,7 @@ def _belief(watch: Watch, m: Moment) -> tuple[Floats, Floats, Floats]:
 
 
 def _reward_span(watch: Watch) -> Span:
-    """Return a span that stays fixed during a run, so that the band is seen to shrink."""
+    """Return a range for the reward axis that is fixed, so the band is seen to shrink."""
     truth, problem = watch.record.truth, watch.cell.problem
     if watch.cell.testbed.motion():
         return problem.likely
@@ -80,7 +80,7 @@ def _line(
 
 
 def _before_the_pull(watch: Watch, colour: str, theme: Theme) -> list[Mark]:
-    """Return the edges of the band as they were, and the curve that the agent drew, if it did."""
+    """Return lines for the band before this pull, and for any curve that the agent sampled."""
     agent, m, x = watch.cell.agent, watch.record.choosing, _places(watch)
     _, low, high = _belief(watch, m)
     pale = theme.faded(colour, 0.55)
@@ -139,7 +139,10 @@ def _figure(subject: Subject, watch: Watch, m: Moment, marks: list[Mark], captio
 
 
 def curve(subject: Subject, watch: Watch) -> Figure:
-    """Return the watched agent's belief after the step's reward, with the truth and the pulls."""
+    """Return the figure of the agent's belief about all arms, after this step's reward.
+
+    It also shows the true means and the recent rewards.
+    """
     agent, theme, record = watch.cell.agent, subject.theme, watch.record
     colour, x = subject.colour(watch.cell), _places(watch)
     if agent.traits.fits_regressions:
@@ -168,7 +171,7 @@ def curve(subject: Subject, watch: Watch) -> Figure:
 
 
 def bare_curve(subject: Subject, opening: Watch) -> Figure:
-    """Return the truth before the first pull, with the band that the agent starts from."""
+    """Return the figure for before the first pull: the true means and the agent's prior band."""
     m, theme = opening.record.choosing, subject.theme
     marks = _truth(opening, theme)
     if opening.cell.agent.traits.fits_regressions:
@@ -178,7 +181,7 @@ def bare_curve(subject: Subject, opening: Watch) -> Figure:
 
 
 def curve_table(watch: Watch) -> list[Table]:
-    """Return the data behind `curve`, with a row for each arm."""
+    """Return the data of the figure that `curve` draws, with a row for each arm."""
     record = watch.record
     estimates, low, high = _belief(watch, record.learned)
     columns = {

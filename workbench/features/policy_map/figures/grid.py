@@ -1,4 +1,4 @@
-"""The policy map of segments: a table of segment by arm."""
+"""The policy map for a context with discrete segments: a table of segments by arms."""
 
 import functools
 from collections.abc import Sequence
@@ -25,12 +25,15 @@ from workbench.testbeds import Testbed
 
 MOST_ROWS = 24
 _MOST_CELLS = 400
-_SHADES = 12  # so that few colours are mixed
+_SHADES = 12  # shades are rounded to this many, so that few colours are computed
 
 
 @dataclass(frozen=True)
 class _Places:
-    """The layout of the table. A few segments are rows; many are columns, sorted by best arm."""
+    """Positions the cells of the segment-by-arm table.
+
+    A few segments are drawn as rows. Many are drawn as columns, sorted by their best arm.
+    """
 
     names: tuple[str, ...]
     arms: tuple[str, ...]
@@ -120,7 +123,7 @@ def _now(places: _Places, watch: Watch, theme: Theme) -> Sequence[Mark]:
 
 
 def bare_grid(testbed: Testbed, theme: Theme) -> Figure:
-    """Return the table before the first pull, which shows only the truth."""
+    """Return the figure of the segment-by-arm table before any pull, with only the truth."""
     places = _Places.of(testbed)
     cells = _cells(places, empty_view(*places.truth.shape), theme)
     caption = "Press Run, and the agent colours the arm that it favours in each segment."
@@ -128,7 +131,7 @@ def bare_grid(testbed: Testbed, theme: Theme) -> Figure:
 
 
 def grid(watch: Watch, theme: Theme) -> Figure:
-    """Return the table with the arm that the watched agent favours in each segment."""
+    """Return a figure that marks the arm that the watched agent favours in each segment."""
     places = _Places.of(watch.cell.testbed)
     view = segments_view(watch)
     use = context_use(watch.cell)
@@ -154,7 +157,7 @@ def grid(watch: Watch, theme: Theme) -> Figure:
 
 
 def grid_table(watch: Watch) -> list[Table]:
-    """Return the data behind `grid`."""
+    """Return the data of the figure that `grid` draws, with a row for each segment."""
     testbed = watch.cell.testbed
     places = {"segment": testbed.segment_names()}
     view = segments_view(watch)

@@ -39,7 +39,7 @@ def _reward_axis(watch: Watch, truth: Floats) -> Axis:
 
 
 def lines(watch: Watch, axes: tuple[int, ...], theme: Theme) -> Figure:
-    """Return the map over the one feature in `axes`."""
+    """Return a figure of each arm's estimated and true reward against the feature in `axes`."""
     where, view, truth = _seen(watch, axes)
     (x,) = where.places()
     (feature,) = where.free
@@ -102,6 +102,6 @@ def lines(watch: Watch, axes: tuple[int, ...], theme: Theme) -> Figure:
 
 
 def lines_table(watch: Watch, axes: tuple[int, ...]) -> list[Table]:
-    """Return the data behind `lines`."""
+    """Return the data of the figure that `lines` draws, with a row for each value of x."""
     where, view, truth = _seen(watch, axes)
     return parts.view_table(watch.cell.testbed.arm_names(), {"x": where.places()[0]}, view, truth)

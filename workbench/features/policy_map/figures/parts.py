@@ -1,4 +1,4 @@
-"""What the forms of the policy map share: the arms' colours, the hover and the data."""
+"""Helpers for every form of the policy map: colours, captions, hover text and tables."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -24,19 +24,19 @@ HIDDEN = "What your code would pull elsewhere is unknown."
 
 
 def blank(theme: Theme) -> str:
-    """Return the colour of a table's cell that has none of its own."""
+    """Return the background colour for an uncoloured cell of a table."""
     return blend(theme.paper, theme.ink, 0.045)
 
 
 def axis_of(feature: Feature) -> Axis:
     """Return the axis for a feature, in the user's units."""
     low, high = feature.unscaled(np.array([feature.low, feature.high])).tolist()
-    margin = 0.004 * (high - low)  # for the tick at a round number that the data just misses
+    margin = 0.004 * (high - low)  # so that a round number just outside the data still gets a tick
     return Axis(feature.name, (low - margin, high + margin), grid=False)
 
 
 def held_text(where: Slice) -> str:
-    """Return a sentence on the features that the map holds fixed, or an empty text."""
+    """Return a caption about the features that the map holds fixed, or "" if there are none."""
     others = [one for at, one in enumerate(where.features) if at not in where.axes]
     if not others:
         return ""
@@ -61,7 +61,7 @@ def colour_text(watch: Watch, use: ContextUse) -> str:
 
 
 def arm_phrases(watch: Watch, view: View, truth: Floats) -> list[Phrase]:
-    """Return the hover text: a line for each main arm, at each context."""
+    """Return the hover text: a line per arm with its estimate, uncertainty and true mean."""
     names = watch.cell.testbed.arm_names()
     phrases = []
     has_estimates, has_truth = np.isfinite(view.estimates).any(), np.isfinite(truth).any()
@@ -84,7 +84,10 @@ def arm_phrases(watch: Watch, view: View, truth: Floats) -> list[Phrase]:
 def view_table(
     names: Sequence[str], places: Mapping[str, Any], view: View, truth: Floats
 ) -> list[Table]:
-    """Return a row for each context, whose own columns are `places`. A tie is given as arm 0."""
+    """Return a table of the agent's estimates and the true means, with a row per context.
+
+    `places` has the columns that identify each context. Where arms tie, `favoured_arm` is 0.
+    """
     favoured = view.favoured
     columns = dict(places)
     columns["favoured_arm"] = favoured + 1

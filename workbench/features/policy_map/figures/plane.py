@@ -27,7 +27,7 @@ from workbench.testbeds import Testbed
 
 MOST_DOTS = 300
 _SIDE, _MOST_VALUES = 81, 100_000
-_LANDING = (9.5, 8.0, 6.8, 5.8)  # the sizes of the latest dots, which shrink as they settle
+_LANDING = (9.5, 8.0, 6.8, 5.8)  # the sizes of the latest dots, newest first
 _MOST_KEYS = 12
 
 
@@ -70,7 +70,10 @@ def _tags(outlines: Outlines, names: tuple[str, ...]) -> list[Mark]:
 
 
 def _dots(watch: Watch, where: Slice, theme: Theme) -> list[Mark]:
-    """Return the recent pulls, coloured by arm, or by label with a cross for a wrong guess."""
+    """Return a dot for each recent pull at its context, in the colour of the arm.
+
+    If the data has class labels, the colour is the label's, and a wrong guess is a cross.
+    """
     history, recent = watch.history, slice(-MOST_DOTS, None)
     x, y = (
         where.features[at].unscaled(history.context["features"][recent, at]) for at in where.axes
@@ -110,7 +113,7 @@ def _figure(where: Slice, marks: list[Mark]) -> Figure:
 
 
 def _truth_marks(run: Run, where: Slice, theme: Theme) -> tuple[list[Mark], list[Mark]]:
-    """Return the true borders, which lie under the dots, and the tags, which lie over them."""
+    """Return the marks for the true borders between best arms, and for those arms' labels."""
     outlines = outlines_over(run, where)
     name = "border of the labels" if run.testbed.has_labels else "true border"
     return _borders(outlines, where, theme, name), _tags(outlines, run.testbed.arm_names())
@@ -162,7 +165,7 @@ def plane(watch: Watch, axes: tuple[int, ...], theme: Theme) -> Figure:
 
 
 def plane_table(watch: Watch, axes: tuple[int, ...]) -> list[Table]:
-    """Return the data behind `plane`."""
+    """Return the data of the figure that `plane` draws, with a row for each grid point."""
     where, view, truth = _seen(watch, axes)
     places = dict(zip("xy", where.places(), strict=True))
     return parts.view_table(watch.cell.testbed.arm_names(), places, view, truth)

@@ -17,7 +17,7 @@ from workbench.figures.subject import Options, Subject
 
 
 def map_axes(cell: Cell, options: Options) -> tuple[int, ...]:
-    """Return the features that the map runs over. There are none if it is a table."""
+    """Return the indices of the features on the policy map's axes, or () if it is a table."""
     segments = cell.problem.segments
     if cell.agent.has_copies() or 0 < segments <= MOST_ROWS:
         return ()
@@ -27,7 +27,10 @@ def map_axes(cell: Cell, options: Options) -> tuple[int, ...]:
 
 
 def policy_map(subject: Subject) -> Figure | None:
-    """Return the policy map as a plane, lines, a table or a curve, or None if there is none."""
+    """Return the figure of which arm the agent favours in each context, or None if it has none.
+
+    Depending on the testbed, this is a plane, lines, a table, a curve or a confusion matrix.
+    """
     watch, theme = subject.watch, subject.theme
     if watch is None:
         return _before_the_run(subject)
@@ -62,7 +65,7 @@ def _before_the_run(subject: Subject) -> Figure | None:
 
 
 def map_table(subject: Subject) -> Sequence[Table]:
-    """Return the data behind `policy_map`."""
+    """Return the data of the figure that `policy_map` draws, for an export."""
     watch = subject.watch
     if watch is None:
         return ()

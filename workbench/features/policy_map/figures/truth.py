@@ -1,4 +1,4 @@
-"""The truth over a line or a plane. It is worked out once for a run, and kept."""
+"""The true means and best arms over a grid of contexts, cached for each run."""
 
 import functools
 import math
@@ -19,12 +19,12 @@ from workbench.kernels.layout import Floats
 from workbench.testbeds import Testbed
 
 _FINEST, _MOST_VALUES = 321, 600_000
-_PLACES_FOR_NAMES = 64  # along each axis
+_PLACES_FOR_NAMES = 64  # grid points per axis, when searching for where to put labels
 
 
 @dataclass(frozen=True)
 class Run:
-    """A testbed, with what it drew for one run."""
+    """A testbed with the random values that it drew for one run, for use as a cache key."""
 
     testbed: Testbed
     fingerprint: tuple[object, ...]
@@ -32,16 +32,16 @@ class Run:
 
     @classmethod
     def of(cls, testbed: Testbed, drawn: Mapping[str, Floats]) -> "Run":
-        """Return a value that is equal for runs with the same truth, to serve as a cache's key."""
+        """Return a `Run` that compares equal to any other with the same true means."""
         source = testbed.source()
-        if source:  # a file draws nothing for a run, but its fields hold the step's row
+        if source:  # a data file's true means are fixed, while `drawn` changes at each step
             return cls(testbed, (source.checksum,), drawn)
         return cls(testbed, tuple(values.tobytes() for values in drawn.values()), drawn)
 
 
 @dataclass(frozen=True)
 class Outlines:
-    """The shapes that show the truth on a plane."""
+    """The borders and label positions that show which arm is truly best where on a plane."""
 
     borders: list[Floats]  # between the best arms
     edges: list[Floats]  # around the contexts that can occur, unless they fill the plane
@@ -50,7 +50,7 @@ class Outlines:
 
 @functools.lru_cache(maxsize=8)
 def means_over(run: Run, where: Slice) -> Floats:
-    """Return the true means as [place, arm]."""
+    """Return the true means on a grid of contexts, with shape (grid points, arms)."""
     return truth_over(run.testbed, run.drawn, where)
 
 

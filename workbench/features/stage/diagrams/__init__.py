@@ -1,1 +1,1 @@
-"""Other pictures of a run than the stage's own. Each moves as the stage would."""
+"""Animated diagrams of a run, which can be shown in place of the usual stage."""

@@ -1,4 +1,4 @@
-"""An algorithm in a box beside the stage. The line that is being carried out is lit."""
+"""A box of pseudocode next to the stage, with the current line highlighted."""
 
 from dataclasses import dataclass
 
@@ -17,14 +17,14 @@ _LEAST_STAGE = 420  # a narrower stage is drawn smaller
 
 @dataclass(frozen=True)
 class AlgorithmLine:
-    """One line of an algorithm. It is lit `during` one of `ACTIVITIES`, or never."""
+    """One line of pseudocode. `during` is the activity that highlights it, or None."""
 
     text: str
     during: str | None
 
 
 def activities(state: StageState, progress: float) -> set[str]:
-    """Return what the first agent is doing when its step has been played this far."""
+    """Return the `ACTIVITIES` of the first agent at `progress`, from 0 to 1, through a step."""
     row = state.rows[0]
     if row.place is None:
         return {"start"}
@@ -36,7 +36,7 @@ def activities(state: StageState, progress: float) -> set[str]:
 
 @dataclass(frozen=True)
 class AlgorithmDiagram:
-    """The box of lines on the left, and the stage on the right."""
+    """A diagram with pseudocode on the left, and the stage on the right."""
 
     lines: tuple[AlgorithmLine, ...]
 

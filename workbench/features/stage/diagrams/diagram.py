@@ -13,15 +13,15 @@ class Diagram(Protocol):
     """A picture of one step of a run."""
 
     def spoken(self) -> str:
-        """Return what a screen reader calls it."""
+        """Return a description of the diagram for a screen reader."""
 
     def draw(self, canvas: Canvas, size: Size, state: StageState, progress: float) -> None:
-        """Draw it. `progress` is how far the step has been played, from 0 to 1."""
+        """Draw the diagram. `progress` is how far the step has been played, from 0 to 1."""
 
 
 @dataclass(frozen=True)
 class DiagramPicture:
-    """A diagram at the end of a step, which draws itself in a figure."""
+    """A still picture of a diagram at the end of a step, for use as a `Figure`'s drawing."""
 
     diagram: Diagram
     state: StageState
@@ -31,7 +31,7 @@ class DiagramPicture:
 
 
 def fitted(canvas: Canvas, size: Size, board: Size) -> AbstractContextManager[None]:
-    """Centre a board of a fixed size, as large as fits, for the length of a `with` block."""
+    """Within a `with` block, scale and centre a drawing of size `board` to fit into `size`."""
     scale = min(size.width / board.width, size.height / board.height)
     left = (size.width - scale * board.width) / 2
     return canvas.moved(left, (size.height - scale * board.height) / 2, scale)

@@ -29,7 +29,10 @@ class FlywheelDiagram:
 
     @classmethod
     def of(cls, cells: Sequence[Cell]) -> Self:
-        """Make the diagram for these agents. Raise `InputError` if they are no flywheels."""
+        """Make the diagram for these agents.
+
+        Raise `InputError` unless the testbed has one arm and every agent has a constant step size.
+        """
         given = [getattr(cell.agent, "step_size", None) for cell in cells]
         sizes = tuple(size for size in given if isinstance(size, int | float) and size > 0)
         if cells[0].problem.arms > 1 or len(sizes) < len(cells):

@@ -98,7 +98,7 @@ def _draw_environment(canvas: Canvas, state: StageState, pose: Pose, colour: str
 def _draw_arrow(
     canvas: Canvas, start: Point, end: Point, arch: float, words: str, colour: str, share: float
 ) -> None:
-    """Draw an arrow that arches from one box to the other, with a ball `share` of the way along."""
+    """Draw an arched arrow from `start` to `end`, with a ball `share` of the way along it."""
     side = np.sign(arch)
     angles = np.linspace(0, np.pi, 81)
     # This is half of a superellipse, which has a flat top and round corners.

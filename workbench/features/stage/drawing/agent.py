@@ -1,4 +1,4 @@
-"""Drawing the agent's side of a row: its estimates, what it chooses by, and its pull."""
+"""Draws the agent's part of a row on the stage: its estimates, its scores and its pull."""
 
 import math
 
@@ -20,7 +20,7 @@ from workbench.figures.canvas import SHORT_DASHES, Box, Canvas, Font, Pen
 from workbench.kernels.layout import Floats
 
 _ESTIMATE, _COUNT = Font(11, tabular=True), Font(10, tabular=True)
-_ROOM_FOR_NUMBERS = 105.0  # the width of a column
+_ROOM_FOR_NUMBERS = 105.0  # the least column width, in pixels, at which values are written
 _COMPARED = (RowStyle.VALUES, RowStyle.BOUNDS, RowStyle.POSTERIORS)
 
 
@@ -33,7 +33,7 @@ def draw_light(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
 def draw_knowledge(
     canvas: Canvas, state: StageState, row: StageRow, at: RowLayout, pose: Pose, colour: str
 ) -> None:
-    """Draw the agent's estimates, and the bounds, posteriors or chances that it uses."""
+    """Draw the agent's estimates, and the bounds, posteriors or probabilities that it uses."""
     if row.style in _COMPARED and row.place is not None:
         _draw_level(canvas, state.on_offer(row.before.scores), at, pose, colour)
     if row.style is RowStyle.BOUNDS:
@@ -51,7 +51,7 @@ def draw_knowledge(
 
 
 def _draw_scores(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, colour: str) -> None:
-    """Write each arm's score. Where there is room, it has its name and stands to the left."""
+    """Write each arm's score at the top of its column, with the score's name if that fits."""
     y = at.ceiling + 12
     for place, score in enumerate(pose.known.scores):
         words = f"{row.score_name.lower()} {numeral(score)}"
@@ -80,7 +80,7 @@ def _draw_restarts(canvas: Canvas, at: RowLayout, steps: Floats, colour: str) ->
 
 
 def _draw_level(canvas: Canvas, scores: Floats, at: RowLayout, pose: Pose, colour: str) -> None:
-    """Draw a line that rises to the highest score, to show which arm touches it."""
+    """Draw a dashed line that rises to the highest score, to show which arm wins."""
     best = scores[~np.isnan(scores)].max(initial=-np.inf)
     if math.isfinite(best) and best <= pose.span[1]:
         risen = 1 - (1 - min(pose.toss / 0.7, 1.0)) ** 3
@@ -93,7 +93,7 @@ def _draw_bounds(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, colou
     soft = canvas.theme.faded(colour, 0.3)
     stem, cap = Pen(soft, 0.4 * at.dot, cap="round"), Pen(colour, 0.48 * at.dot, cap="round")
     if row.place is not None and math.isfinite(row.before.scores[row.place]):
-        # The bound that won stays faintly where it was, while the arm's new one sinks.
+        # The winning upper bound stays faintly in place, while the arm's new bound moves down.
         x, won = at.spine(row.place), float(at.y(row.before.scores[row.place], pose.span))
         faint = cap._replace(opacity=0.35 * pose.detail * pose.learned)
         canvas.line((x - 1.2 * at.dot, won), (x + 1.2 * at.dot, won), faint)
@@ -130,12 +130,13 @@ def _draw_posteriors(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, c
 
 
 def _draw_chances(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> None:
-    """Draw each arm's chance of a pull as a bar. The row's full height means 100%."""
+    """Draw each arm's probability of being pulled as a bar. The row's full height is 100%."""
     width = max(min(at.column * at.spine_share - 9, 24), 2)
     for place, chance in enumerate(np.clip(np.nan_to_num(pose.scores), 0, 1).tolist()):
         height = max(chance * (at.floor - at.ceiling - 18), 1.0)
         left, opacity = at.spine(place) - width - 3, 0.85
-        if pose.posterior is not None:  # the curve lies along the spine, and may reach over the bar
+        # move the bar aside, since the posterior's curve may cover it
+        if pose.posterior is not None:
             left, opacity = frame_of(at, place).left + 4, 0.5
         bar = Box(left, at.floor - height, width, height)
         canvas.box(bar, 2, colour, opacity=opacity)
@@ -145,7 +146,7 @@ def _draw_chances(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> Non
 
 
 def _draw_estimates(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose, colour: str) -> None:
-    """Draw a dot at each estimate. It is hollow if it is only the mean of the rewards."""
+    """Draw a dot at each arm's estimate. A plain mean of the rewards is drawn hollow."""
     paper = canvas.theme.paper
     heights = at.y(pose.estimates, pose.span).tolist()
     if row.place is not None and pose.learned > 0:
@@ -175,7 +176,7 @@ def _draw_numbers(canvas: Canvas, at: RowLayout, pose: Pose, colour: str) -> Non
 
 
 def _dropped(share: float) -> float:
-    """Return how far a reward has fallen after a share of its time. It bounces once."""
+    """Return how far an animated reward has fallen, from 0 to 1, at this fraction of its time."""
     if share < 0.72:
         return (share / 0.72) ** 2
     rest = (share - 0.72) / 0.28
@@ -185,7 +186,7 @@ def _dropped(share: float) -> float:
 def draw_pull(
     canvas: Canvas, state: StageState, row: StageRow, at: RowLayout, pose: Pose, colour: str
 ) -> None:
-    """Draw the falling reward, and the word that explains the choice."""
+    """Draw the falling reward, and a label for the choice, such as "explores"."""
     if row.place is None or pose.detail < 0.05:
         return
     theme = canvas.theme
@@ -228,7 +229,7 @@ def _draw_tag(
 
 
 def draw_strip(canvas: Canvas, state: StageState, at: RowLayout, pose: Pose, colour: str) -> None:
-    """Draw a row that only counts the pulls: a bar for each arm, framed if it was just pulled."""
+    """Draw an agent's compact row: a bar of pulls for each arm, with the latest outlined."""
     theme, pulls = canvas.theme, pose.known.pulls
     top = at.top + HEADER - 1
     height = max(at.bottom - top - 6, 2)

@@ -1,4 +1,4 @@
-"""Drawing the arms' side of a row: the scale, the true means, and the rewards that pile up."""
+"""Draws the arms' part of a row on the stage: the axis, the true means and the rewards."""
 
 import math
 
@@ -12,7 +12,7 @@ from workbench.figures.scale import Axis, ticks
 from workbench.figures.theme import blend
 from workbench.kernels.layout import Floats
 
-AWAY_VEIL = 0.68  # the opacity of the paper that is laid over an arm that is away
+AWAY_VEIL = 0.68  # the opacity of the cover that dims an unavailable arm
 _MOST_COINS = 120  # with more, only the filled bar is drawn
 _SMALLEST_COIN, _WIDEST_COIN = 6.0, 17.0
 
@@ -24,7 +24,7 @@ def frame_of(at: RowLayout, place: int) -> Box:
 
 
 def levels(at: RowLayout, span: Span) -> list[tuple[float, str]]:
-    """Return the height and the name of each line of the scale of rewards."""
+    """Return the pixel y and the label of each grid line on the reward axis."""
     height = at.floor - at.ceiling
     most = min(max(round(height / 26), 5), round(height / 13), 9)
     named = ticks(Axis(), span, most).items()
@@ -34,7 +34,7 @@ def levels(at: RowLayout, span: Span) -> list[tuple[float, str]]:
 def draw_backdrop(
     canvas: Canvas, state: StageState, at: RowLayout, span: Span, truth: bool
 ) -> None:
-    """Draw the scale and the arms' outlines, which stay the same while an agent learns."""
+    """Draw the reward axis and the arms' distributions, which do not change with learning."""
     theme = canvas.theme
     is_hidden = not (state.coins or (truth and state.outlines))
     shade = blend(theme.paper, theme.ink, 0.035)
@@ -73,7 +73,7 @@ def _coin_bar_sides(at: RowLayout, place: int) -> tuple[float, float]:
 
 
 def _coin_bar(at: RowLayout, place: int, span: Span) -> Box:
-    """Return the bar that an arm's coins fill, from a chance of 0 to a chance of 1."""
+    """Return the box that spans probabilities 0 to 1 for an arm whose rewards are 0 or 1."""
     top, bottom = at.y(np.array([1.0, 0.0]), span).tolist()
     left, right = _coin_bar_sides(at, place)
     return Box(left, top, right - left, bottom - top)
@@ -98,7 +98,7 @@ def draw_truth(canvas: Canvas, state: StageState, at: RowLayout, span: Span) -> 
 
 
 def draw_away(canvas: Canvas, state: StageState, at: RowLayout, word: str) -> None:
-    """Dim each arm that is not on offer, and write the `word` on it where there is room."""
+    """Dim each unavailable arm, and write `word` on it if there is room."""
     theme = canvas.theme
     for place in state.away:
         frame = frame_of(at, place)
@@ -108,7 +108,7 @@ def draw_away(canvas: Canvas, state: StageState, at: RowLayout, word: str) -> No
 
 
 def _bins_joined(state: StageState, at: RowLayout, span: Span) -> tuple[int, float]:
-    """Return how many bins to join into one that is tall enough to see, and its height."""
+    """Return how many histogram bins to merge into a visible bar, and that bar's height."""
     low, high = at.y(np.array(state.span), span).tolist()
     height = (low - high) / BINS
     joined = next((count for count in (1, 2, 3) if count * height >= 0.95 * at.dot), 4)
@@ -118,7 +118,7 @@ def _bins_joined(state: StageState, at: RowLayout, span: Span) -> tuple[int, flo
 def _dot_places(
     state: StageState, at: RowLayout, span: Span, place: int, rewards: Floats, joined: int
 ) -> list[tuple[float, float]]:
-    """Return a place for each reward: at its own height, right of earlier ones in its bin."""
+    """Return the pixel position of each reward's dot. Dots in one bin line up left to right."""
     low, high = state.span
     shares = np.minimum(np.maximum((rewards - low) / (high - low), 0), 0.999)
     bins = (shares * (BINS / joined)).astype(int).tolist()
@@ -141,7 +141,7 @@ def reward_radius(at: RowLayout) -> float:
 def landing_place(
     state: StageState, at: RowLayout, span: Span, place: int, after: Knowledge, reward: float
 ) -> tuple[float, float]:
-    """Return the point at which an arm's latest reward comes to rest."""
+    """Return the pixel position at which an arm's latest reward ends its animated fall."""
     if state.coins:
         box = _inside(_coin_bar(at, place, span))
         wins, losses = _tally(after, place)
@@ -186,7 +186,7 @@ def draw_rewards(
 
 
 def _coin_grid(box: Box, count: int) -> tuple[int, float]:
-    """Return how many coins lie side by side in a bar, and how far apart they are."""
+    """Return how many coins to put in each row so that `count` fit the box, and their spacing."""
     across = max(math.ceil(box.width / _WIDEST_COIN), 1)
     while (math.ceil(count / across) + 1) * box.width / across > box.height:
         across += 1
@@ -201,7 +201,7 @@ def _coin_place(box: Box, across: int, pitch: float, rank: int, won: bool) -> tu
 
 
 def _tally(known: Knowledge, place: int) -> tuple[int, int]:
-    """Return an arm's numbers of wins and losses."""
+    """Return how many of an arm's drawn rewards are 1 (wins), and how many are 0 (losses)."""
     count = round(known.on_piles[place])
     wins = round(known.wins[place] * count) if count else 0
     return wins, count - wins
@@ -212,7 +212,7 @@ def _inside(bar: Box) -> Box:
 
 
 def _shows_coins(box: Box, span: Span, count: int) -> bool:
-    """Tell whether the whole bar is in the picture and has room for each single coin."""
+    """Tell whether `count` rewards can be drawn as separate coins in an arm's bar."""
     room = box.width * box.height / _SMALLEST_COIN**2
     return span[1] >= 1 and box.width > 0 and count <= min(room, _MOST_COINS)
 
@@ -220,7 +220,7 @@ def _shows_coins(box: Box, span: Span, count: int) -> bool:
 def _draw_coins(
     canvas: Canvas, at: RowLayout, span: Span, known: Knowledge, place: int, colour: str
 ) -> None:
-    """Fill an arm's bar to its share of wins, and draw the coins if they fit."""
+    """Fill an arm's bar up to its fraction of wins, and draw a coin per reward if they fit."""
     theme = canvas.theme
     whole = _coin_bar(at, place, span)
     box = _inside(whole)

@@ -72,7 +72,7 @@ def draw_heading(
 
 
 def _keys(state: StageState, row: StageRow, truth: bool) -> list[tuple[str, str]]:
-    """Return the legend, as the name of each symbol with its meaning."""
+    """Return a row's legend as pairs of symbol and meaning, such as ("dot", "estimate")."""
     if row.style is RowStyle.HIDDEN:
         return [("bar", "pulls; its rewards are hidden until the end")]
     if row.style is RowStyle.BRIEF:
@@ -168,7 +168,7 @@ def _phases_width(canvas: Canvas, row: StageRow, phases: list[int], font: Font) 
 
 
 def _favourite(state: StageState, row: StageRow, pose: Pose) -> str:
-    """Return a summary that can still be read when the pulls come too fast to follow."""
+    """Return a one-line summary of a row, to show when the pulls are too fast to follow."""
     if row.world:
         return latest_in_words(row.world)
     if state.context:
@@ -183,7 +183,7 @@ def draw_phases(
 ) -> None:
     """Write the numbers of the choice, the reward and the update below the arms.
 
-    If they do not all fit, write those of the phase that is playing, or at rest the choice.
+    If they do not all fit, write only the phase that is playing, or the choice once the step ends.
     """
     theme, y = canvas.theme, at.floor + LABELS + at.foot + 7 + LINE / 2
     room = at.width - 2 * MARGIN - 16
@@ -237,7 +237,10 @@ def _draw_phase(
 
 
 def _draw_coin(canvas: Canvas, x: float, y: float, toss: float, heads: bool, colour: str) -> None:
-    """Draw the agent's coin toss. It lands coloured side up if it overrules the scores."""
+    """Draw the coin toss by which an agent such as ε-greedy decides whether to explore.
+
+    With `heads`, it lands coloured side up. `toss` is the animation's progress, from 0 to 1.
+    """
     flight = min(toss / 0.7, 1.0)
     turn = math.cos(3 * math.pi * (1 - flight))
     height = 12 * max(abs(turn), 0.15)

@@ -14,13 +14,13 @@ TEXT, SMALL, TINY, TINY_BOLD = Font(12), Font(11), Font(10), Font(10, bold=True)
 _AXIS = 32.0
 STRIP = 46.0  # the height of a row that only counts the pulls
 _WIDEST_COLUMN, _WIDEST_MACHINE = 300.0, 170.0
-_TIE_SHARE = 0.5  # of the width, which the arms leave to the ties
+_TIE_SHARE = 0.5  # the fraction of the width that the tie game's pictures take
 _WORLD_SHARES = {WorldKind.ROOMS: 0.66, WorldKind.BOARD: 0.55, WorldKind.CART: 0.66, None: 0.0}
 
 
 @dataclass(frozen=True)
 class RowLayout:
-    """The places in one row, in pixels.
+    """The positions of the parts of one row of the stage, in pixels.
 
     Each arm has a column with an upright centre line, its spine. The agent's beliefs are drawn left
     of the spine, and the arm's rewards right of it.
@@ -32,10 +32,10 @@ class RowLayout:
     left: float  # of the first column
     column: float  # the width of each
     count: int
-    ceiling: float  # of the area in which the arms stand
+    ceiling: float  # the top of the area in which the arms are drawn
     floor: float
     lines: int  # of text beneath the arms
-    spine_share: float  # of a column, left of its spine
+    spine_share: float  # the fraction of a column that lies left of its spine
     crown: float = 0.0  # the height of a slot machine's sign and reel, above the ceiling
     foot: float = 0.0  # the height of its tray, below the arm's label
 
@@ -51,7 +51,7 @@ class RowLayout:
 
     @cached_property
     def reach(self) -> float:
-        """The room for rewards to the right of a spine."""
+        """The width in pixels for drawing an arm's rewards, right of its column's centre line."""
         margin = 0.25 if self.crown else 0.14  # a machine has a wall and a lever there
         return self.column * (1 - self.spine_share) - max(self.column * margin, 5)
 
@@ -60,17 +60,17 @@ class RowLayout:
         return self.left + place * self.column
 
     def spine(self, place: Any) -> Any:
-        """Return the x of an arm's spine."""
+        """Return the x of the vertical line that divides an arm's estimates from its rewards."""
         return self.left + (place + self.spine_share) * self.column
 
     def y(self, values: Any, span: Span) -> Any:
-        """Return the heights of values. Those outside the span stop at its ends."""
+        """Convert reward values to pixel y. Values outside `span` are clipped to its ends."""
         share = (values - span[0]) / (span[1] - span[0])
         share = np.minimum(np.maximum(share, 0.0), 1.0)
         return self.floor - share * (self.floor - self.ceiling)
 
     def place_at(self, x: float, y: float) -> int | None:
-        """Return the place of the arm at a point, or None if there is none."""
+        """Return the index, among the arms on show, of the arm at a pixel, or None."""
         lowest = self.floor + LABELS + self.foot + 4
         if self.left <= x < self.right and self.top + HEADER <= y <= lowest:
             return int((x - self.left) / self.column)

@@ -29,7 +29,7 @@ def _cabinet(at: RowLayout, place: int) -> Box:
 
 
 def _opening(at: RowLayout, place: int, top: float, bottom: float) -> Box:
-    """Return the box of the reel, the glass or the tray, between these heights."""
+    """Return the box of a slot machine's reel, glass or tray, from `top` to `bottom`."""
     cabinet, wall = _cabinet(at, place), 0.06 * at.column
     return Box(cabinet.left + wall, top, cabinet.width - 2 * wall, bottom - top)
 
@@ -70,7 +70,7 @@ def draw_cabinets(canvas: Canvas, state: StageState, at: RowLayout, span: Span) 
 
 
 def draw_play(canvas: Canvas, state: StageState, row: StageRow, at: RowLayout, pose: Pose) -> None:
-    """Draw the lights, levers, reels and coins, and the rewards behind the glass."""
+    """Draw the moving parts of the slot machines: lights, levers, reels, coins and rewards."""
     arms.draw_rewards(canvas, state, at, pose.span, pose.known, COIN)
     arms.draw_waiting(canvas, at, pose.known, COIN)
     for place in range(at.count):
@@ -87,7 +87,7 @@ def draw_play(canvas: Canvas, state: StageState, row: StageRow, at: RowLayout, p
 
 
 def _coins(state: StageState, known: Knowledge, place: int) -> int:
-    """Return the number of coins that stand for all that a machine has paid."""
+    """Return how many coins to draw in a slot machine's tray, for its total reward so far."""
     paid = known.estimates[place] * known.on_piles[place]
     worth = 1.0 if state.coins else (state.span[1] - state.span[0]) / 10
     return min(math.ceil(paid / worth - 1e-9), _COINS_ACROSS * _LAYERS) if paid > 0 else 0
@@ -123,7 +123,7 @@ def _draw_spin(canvas: Canvas, reel: Box, place: int, toss: float) -> None:
 
 
 def _draw_payout(canvas: Canvas, row: StageRow, reel: Box, place: int, pose: Pose) -> None:
-    """Show a machine's latest reward on its reel. Only that of the last pull stands out."""
+    """Show a slot machine's latest reward on its reel, highlighted if it was just pulled."""
     theme, rewards = canvas.theme, pose.known.dots[place]
     colour = theme.faded(theme.muted, 0.3)
     if place == row.place:
@@ -142,7 +142,7 @@ def _draw_payout(canvas: Canvas, row: StageRow, reel: Box, place: int, pose: Pos
 
 
 def _draw_mean(canvas: Canvas, at: RowLayout, place: int, pose: Pose) -> None:
-    """Mark the mean so far on the glass, and write it below with the number of pulls."""
+    """Mark a slot machine's mean reward so far, and write it with the number of pulls."""
     theme, mean, pulls = canvas.theme, pose.estimates[place], pose.known.pulls[place]
     glass, count = _opening(at, place, at.ceiling, at.floor), f"×{pulls:,.0f}"
     wordings = [count]
@@ -159,7 +159,7 @@ def _draw_mean(canvas: Canvas, at: RowLayout, place: int, pose: Pose) -> None:
 
 
 def _draw_coins(canvas: Canvas, tray: Box, had: int, has: int, fall: float) -> None:
-    """Heap coins in the tray from its middle outwards. New ones drop in, one after another."""
+    """Draw the coins in a slot machine's tray. Those from `had` up to `has` are falling in."""
     radius = min(0.27 * tray.height, tray.width / 6)
     pitch = (tray.width - 2 * radius - 4) / _COINS_ACROSS
     with canvas.clipped(tray):

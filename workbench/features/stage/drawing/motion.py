@@ -11,12 +11,12 @@ from workbench.features.stage.state import StageState
 LEISURELY = 2.4  # seconds for a step's three phases, when there is no hurry
 _FASTEST_PHASES = 0.2  # seconds for a step; at a faster pace the phases are not shown
 _BACKWARDS = 0.7  # seconds to take a step back
-_LAG_IN_PHASES, _LAG_IN_FLOW = 0.03, 0.09  # seconds by which the picture trails its goal
-_SETTLING = 8  # after this many lags, no movement can be seen
+_LAG_IN_PHASES, _LAG_IN_FLOW = 0.03, 0.09  # seconds by which the picture lags behind its target
+_SETTLING = 8  # after this many times the lag, no movement can be seen
 
 
 class Motion:
-    """The stage's animation. `show` sets where it goes, and `advance` updates `poses`.
+    """Animates the stage. `show` sets the target state, and `advance` moves `poses` to it.
 
     At a slow pace each step plays its three phases. At a fast pace values glide to the latest
     state, which is called flowing here.
@@ -29,11 +29,11 @@ class Motion:
         self._rate = 0.0  # of the progress, per second
         self._after_rewind: StageState | None = None
         self._flowing = False
-        self._unsettled = 0.0  # seconds
+        self._unsettled = 0.0  # seconds until the movement has died down
 
     @property
     def goal(self) -> StageState | None:
-        """The latest state, which is on show unless a step is being taken back."""
+        """The state that the animation is heading for, or None before the first."""
         return self._after_rewind or self.state
 
     @property
@@ -64,7 +64,7 @@ class Motion:
         self._rate = rate
         self._after_rewind = None
         is_alike = old and _same_rows(old, state) and np.array_equal(old.arms, state.arms)
-        if state.context or not is_alike:  # it may be painted before it next advances
+        if state.context or not is_alike:  # a paint may come before the next `advance`
             self.poses = self._goal_poses()
 
     def _goal_poses(self) -> list[Pose]:
@@ -86,7 +86,7 @@ class Motion:
             self._put(self._after_rewind, 1.0, 0.0)
         share = 1 - math.exp(-seconds / (_LAG_IN_PHASES if self._rate else _LAG_IN_FLOW))
         if self.state and self.state.context:
-            share = 1.0  # estimates for an earlier context must not show beside these means
+            share = 1.0  # jump at once: estimates for an earlier context would mislead here
         pairs = zip(self.poses, self._goal_poses(), strict=True)
         self.poses = [towards(pose, goal, share if self.is_moving else 1.0) for pose, goal in pairs]
 

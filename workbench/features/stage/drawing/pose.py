@@ -20,7 +20,7 @@ _SCALE_STEP = 0.125  # of the span; a scale that followed every value would neve
 
 @dataclass(frozen=True)
 class Pose:
-    """One row at one instant. Arrays have a value for each arm on show."""
+    """The animated values of one row of the stage at one instant, with one entry per arm."""
 
     span: Span
     estimates: Floats
@@ -32,7 +32,8 @@ class Pose:
     toss: float  # from 0 to 1: how far the choice has been made
     fall: float  # from 0 to 1: how far the reward has dropped
     learned: float  # from 0 to 1
-    detail: float = 1.0  # from 0 to 1: the marks of a single pull fade away at speed
+    # from 0 to 1: the opacity of a single pull's marks, which fade in a fast run
+    detail: float = 1.0
 
 
 def _between(progress: float, start: float, end: float) -> float:
@@ -46,7 +47,7 @@ def eased(share: float) -> float:
 
 
 def mixed(start: Floats, end: Floats, share: float) -> Floats:
-    """Interpolate between two arrays. A value that is NaN or infinite jumps at once."""
+    """Interpolate from `start` to `end` by `share`. NaN or infinite entries jump to `end`."""
     if share <= 0:
         return start
     if share >= 1:
@@ -68,7 +69,7 @@ def _mixed_span(start: Span, end: Span, share: float) -> Span:
 
 
 def _span(state: StageState, row: StageRow, known: Knowledge) -> Span:
-    """Return the span of the rewards, widened to hold the agent's estimates and bounds."""
+    """Return the range of the reward axis, widened to hold the agent's estimates and bounds."""
     low, high = state.span
     values = known.estimates
     if row.style is RowStyle.BOUNDS:
@@ -137,7 +138,7 @@ def poses_of(state: StageState, progress: float = 1.0) -> list[Pose]:
 
 
 def towards(pose: Pose, goal: Pose, share: float) -> Pose:
-    """Return `goal`, but with its moving values only a `share` of the way there from `pose`.
+    """Return `goal`, with its animated values moved only `share` of the way from `pose`.
 
     Doing this in every frame turns jumps into smooth movement.
     """

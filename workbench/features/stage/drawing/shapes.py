@@ -11,7 +11,7 @@ from workbench.kernels.layout import Floats
 def draw_density(
     canvas: Canvas, spine: float, x: Floats, y: Floats, fill: str, edge: str, opacity: float = 1.0
 ) -> None:
-    """Draw a curve, filled as far as the upright line at `spine`. `opacity` is the fill's."""
+    """Draw a density curve, filled to the vertical line x = `spine` with this `opacity`."""
     closed = np.concatenate(([spine], x, [spine])), np.concatenate((y[:1], y, y[-1:]))
     canvas.polygon(*closed, fill, opacity=opacity)
     canvas.curve(x, y, Pen(edge, canvas.hairline))

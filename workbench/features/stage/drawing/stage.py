@@ -14,10 +14,10 @@ from workbench.figures.theme import Theme, agent_colours
 
 
 class StageDrawing:
-    """One state of the stage, laid out at one size.
+    """Draws one state of the stage at one size.
 
-    The backdrop can be drawn apart from the action, so that a widget can cache it. `truth` says
-    whether each arm's true mean and the outline of its rewards are shown.
+    The fixed background and the moving parts can be drawn separately, so that a widget can cache
+    the background. `truth` says whether the arms' true means and distributions are shown.
     """
 
     def __init__(self, state: StageState, size: Size, truth: bool = True) -> None:
@@ -102,7 +102,8 @@ class StageDrawing:
                 continue
             if row.world:
                 pictures.draw_world(canvas, row.world, at, pose, colour, self.truth)
-                row = replace(row, reward=row.world.target)  # that is what falls on the arm
+                # draw the learning target in place of the reward
+                row = replace(row, reward=row.world.target)
             labels.draw_labels(canvas, state, at, pose)
             agent.draw_light(canvas, at, pose, colour)
             paid = machines.COIN if row.agent_index is None else colour

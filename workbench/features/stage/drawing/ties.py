@@ -1,4 +1,4 @@
-"""Drawing the tie game's part of a row."""
+"""Draws the neckties of the tie game, in which a player guesses each day's tie colour."""
 
 import numpy as np
 
@@ -30,12 +30,12 @@ def _draw_tie(canvas: Canvas, x: float, top: float, height: float, colour: str) 
 
 
 def _half_width(down: Floats) -> Floats:
-    """Return half the blade's width at these distances from the tie's top."""
+    """Return half the width of a necktie of height 1, at these distances from its top."""
     return np.asarray(np.interp(down, _BLADE[1, 1:4], _BLADE[0, 1:4]))
 
 
 def _draw_pattern(canvas: Canvas, x: float, top: float, height: float, tie: int) -> None:
-    """Give the first tie stripes and the second dots, so that colour is not all that differs."""
+    """Draw stripes on tie 0 or dots on tie 1, so that they differ in more than colour."""
     paper = canvas.theme.paper
     rows = np.linspace(0.28, 0.8, 6 if height > 60 else 3)
     if tie == 0:
@@ -50,7 +50,7 @@ def _draw_pattern(canvas: Canvas, x: float, top: float, height: float, tie: int)
 
 
 def draw_choices(canvas: Canvas, at: RowLayout) -> None:
-    """Draw in each column the tie that it stands for, if there is room beside the estimate."""
+    """Draw a necktie of each arm's colour in that arm's column, if there is room."""
     colours = arm_colours(COLOURS, range(2), canvas.theme)
     height = min(0.6 * (at.floor - at.ceiling), 0.7 * at.column, 150)
     for tie, colour in enumerate(colours if height > 30 else ()):
@@ -60,7 +60,7 @@ def draw_choices(canvas: Canvas, at: RowLayout) -> None:
 
 
 def draw_ties(canvas: Canvas, row: StageRow, at: RowLayout, pose: Pose) -> None:
-    """Draw today's tie, and beside it the earlier ties with the guesses."""
+    """Draw today's necktie in the tie game, and the earlier ones with the player's guesses."""
     theme = canvas.theme
     colours = arm_colours(COLOURS, range(2), theme)
     height = min(0.86 * (at.floor - at.ceiling), 150, (at.width - at.right) / 2.4)

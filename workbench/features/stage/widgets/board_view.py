@@ -24,7 +24,7 @@ _SMALL_BOARD, _BETWEEN = 0.55, 0.12  # shares of the large board's side
 
 
 class BoardView(QWidget):
-    """Draws a match. A click, or the arrow keys and Enter, choose a square."""
+    """Draws a game of tic-tac-toe. A click, or the arrow keys and Enter, choose a square."""
 
     square_chosen = Signal(int)  # from 0
 
@@ -143,7 +143,7 @@ class BoardView(QWidget):
 def _draw_estimates(
     canvas: Canvas, box: Box, match: Match, inks: dict[str, str], colour: str
 ) -> None:
-    """Draw what the agent thought of each square when it made its latest move."""
+    """Draw the agent's estimate for each square at the time of its latest move."""
     board, theme = match.considered or boards.EMPTY, canvas.theme
     values = match.opponent.values(board) if match.considered else np.full(9, np.nan)
     draw_squares(canvas, box, values, board, colour)

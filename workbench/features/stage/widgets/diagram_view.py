@@ -31,5 +31,5 @@ class DiagramView(StageView):
             self.diagram.draw(QtCanvas(painter, theme), size, state, self.motion.progress)
 
     def reading(self, point: QPointF) -> str:
-        """Return no tooltip, since the arms are not where the stage has them."""
+        """Return "" for no tooltip, since a diagram does not use the stage's arm positions."""
         return ""

@@ -53,7 +53,8 @@ class GamePanel(QWidget):
         self._experiment: Experiment | None = None
         self.view = StageView()
         self.view.arm_pulled.connect(self.pull)
-        for place, digit in enumerate("1234567890"):  # wherever the focus is, but for a text box
+        # the digits work wherever the focus is, except in a text box
+        for place, digit in enumerate("1234567890"):
             QShortcut(QKeySequence(digit), self.view, functools.partial(self.view.pull, place))
         self.headline = label(role="heading")
         self.news = label(role="muted")

@@ -21,7 +21,7 @@ _HOW = "Click a square, or press its number. It takes its largest estimate, and 
 
 
 class MatchPanel(QWidget):
-    """The board, the score, and a slider for how long the agent has practised."""
+    """A tic-tac-toe board, with the score and a slider for how long the agent has trained."""
 
     finished = Signal()  # a game has ended
 
@@ -30,10 +30,10 @@ class MatchPanel(QWidget):
         self.match: Match | None = None
         self._watched: tuple[Experiment, Cell, int] | None = None
         self._score: Counter[str] = Counter()
-        self._luck = random.Random()
+        self._rng = random.Random()
         self.view = BoardView()
         self.view.square_chosen.connect(self.take)
-        for square in range(9):  # wherever the focus is, but for a text box
+        for square in range(9):  # the digits work wherever the focus is, except in a text box
             QShortcut(QKeySequence(str(square + 1)), self, functools.partial(self.take, square))
         self.headline = label(role="heading")
         self.news = label(role="muted")
@@ -51,7 +51,7 @@ class MatchPanel(QWidget):
         self._task.failed.connect(lambda error: self.news.setText(sentence(str(error))))
 
     def load(self, experiment: Experiment, cell: Cell, run: int, step: int) -> None:
-        """Play against a cell's agent as it is after a step of a run, which counts from 0."""
+        """Start a game against the cell's agent, trained for `step` steps in run index `run`."""
         self._watched = experiment, cell, run
         colours = agent_colours([agent.colour for agent in experiment.agents])
         self.view.colour = colours[cell.agent_index]
@@ -85,16 +85,16 @@ class MatchPanel(QWidget):
             self.view.setFocus()
 
     def take(self, square: int) -> None:
-        """Take a square, from 0, for the person. After the end of a game, start another."""
+        """Play the person's move on a square from 0 to 8. If the game is over, start another."""
         if self.match and self.match.is_over:
             self.start_game()
         elif self.match and (played := self.match.played(square)) is not self.match:
             self._show(played)
 
     def _show(self, match: Match) -> None:
-        """Let the agent answer, and show the game."""
+        """Let the agent move if it is its turn, and show the board and the score."""
         assert self._watched is not None
-        self.match = match = match.answered(self._luck)
+        self.match = match = match.answered(self._rng)
         self.view.show_match(match)
         headline = f"Your move, against {self._watched[1].label}"
         if match.is_over:

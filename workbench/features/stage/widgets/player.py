@@ -1,4 +1,4 @@
-"""A stage that plays one run of an experiment by itself, apart from the window's own run."""
+"""A stage that plays one run of an experiment, independently of the window's own run."""
 
 import dataclasses
 import functools
@@ -23,11 +23,11 @@ _TICK_MS = 25
 
 
 class StagePlayer(QWidget):
-    """A stage with its own Run, Step and Back.
+    """A stage with its own Run, Step and Back buttons.
 
     Args:
         controls: whether it has buttons.
-        view: what shows the steps, if not the usual stage. It has no switch for the truth.
+        view: a widget to use in place of the usual stage. The Truth check box is then hidden.
     """
 
     reached = Signal(int)  # the step that has come on to the stage

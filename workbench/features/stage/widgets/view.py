@@ -28,7 +28,7 @@ from workbench.widgets.look import look
 from workbench.widgets.widgets import tip
 
 _FRAME_MS = 15  # a little under a screen's refresh, so that none is missed
-_FLAT_OUT_FRAME_MS = 30  # the engine has better use for the processor
+_FLAT_OUT_FRAME_MS = 30  # fewer frames at top speed leave more processor time for the engine
 _LONGEST_FRAME = 0.1  # seconds; after a stall the phases go on from where they were
 _ROOMY = Size(1000, 620)  # a larger stage is magnified
 _ROW_HEIGHT = 170  # pixels that a row needs to be easy to read
@@ -37,7 +37,7 @@ _PULLING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 
 
 class StageView(QWidget):
-    """Animates the states that it is given. While `pullable`, a click or a key pulls an arm.
+    """The widget that animates the stage. While `pullable`, a click or a key pulls an arm.
 
     With `may_shorten`, the rows after the first become thin strips where there is little room.
     """
@@ -51,7 +51,7 @@ class StageView(QWidget):
         self.truth = True
         self.pullable = False
         self._may_shorten = may_shorten
-        self._latest: StageState | None = None  # with all its rows whole
+        self._latest: StageState | None = None  # the state before any rows were shortened to strips
         self._message = ""
         self._aimed: int | None = None  # the place of the arm under the pointer or the keys
         self._backdrop = QPixmap()
@@ -74,7 +74,7 @@ class StageView(QWidget):
         return self.motion.goal
 
     def show_state(self, state: StageState, seconds: float = LEISURELY) -> None:
-        """Move to a state. `seconds` is how long one step may take."""
+        """Animate the stage to a new state. `seconds` is how long one step may take."""
         self._message = ""
         self._latest = state
         self.motion.show(self._fitted(state), seconds)
@@ -179,7 +179,7 @@ class StageView(QWidget):
         return middle * self.magnification
 
     def _under(self, point: QPointF) -> tuple[int, int] | None:
-        """Return the row and the arm's place at a point, or None if there is no arm."""
+        """Return the indices of the row and the shown arm at a point, or None for no arm."""
         stage = self._stage()
         point = point / self.magnification
         for row, at in enumerate(stage.layouts if stage else ()):
@@ -193,7 +193,7 @@ class StageView(QWidget):
             self.update()
 
     def pull(self, place: int | None) -> None:
-        """Pull the arm at this place, if there is one and the stage is `pullable`."""
+        """Emit `arm_pulled` for the shown arm at index `place`, if the stage is `pullable`."""
         state = self.state
         if self.pullable and state and place is not None and place < len(state.arms):
             self.arm_pulled.emit(int(state.arms[place]))

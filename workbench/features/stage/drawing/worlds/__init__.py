@@ -1,1 +1,1 @@
-"""The pictures of testbeds with states, which the stage draws beside the arms of a state."""
+"""Pictures of the testbeds with states, which the stage draws next to the arms."""

@@ -1,4 +1,4 @@
-"""Tic-tac-toe: the board the right way up, with the agent's estimate of each free square."""
+"""Draws a tic-tac-toe board, with the agent's estimate for each free square."""
 
 import math
 
@@ -19,15 +19,15 @@ _HEADING = Font(11, bold=True)
 
 
 def square_box(board: Box, square: int) -> Box:
-    """Return the box of a square, from 0, row by row."""
+    """Return the box of a tic-tac-toe square. Squares count from 0 to 8, row by row."""
     side = board.width / 3
     return Box(board.left + square % 3 * side, board.top + square // 3 * side, side, side)
 
 
 def draw_squares(canvas: Canvas, box: Box, values: Floats, marks: str, colour: str) -> None:
-    """Draw the squares, each tinted by its value, which is written on it unless it is NaN.
+    """Draw the nine squares, each tinted and labelled with its value unless that is NaN.
 
-    The number of a square that has one of the `marks` goes to its foot.
+    `marks` is the board. On a square with an X or an O, the number moves to the bottom.
     """
     theme, side = canvas.theme, box.width / 3
     best = np.fmax.reduce(values)
@@ -48,7 +48,7 @@ def draw_squares(canvas: Canvas, box: Box, values: Floats, marks: str, colour: s
 
 
 def draw_mark(canvas: Canvas, square: Box, mark: str, ink: str, drawn: float = 1.0) -> None:
-    """Draw an X or an O. `drawn`, from 0 to 1, is how far the pen has got."""
+    """Draw an X or an O. `drawn` is how much of its stroke to show, from 0 to 1."""
     x, y, reach = square.centre_x, square.centre_y - 0.03 * square.height, 0.19 * square.width
     pen = Pen(ink, square.width / 13, cap="round")
     if mark == "O" and drawn > 0:
@@ -80,7 +80,7 @@ def _boards_of_step(world: WorldStep) -> list[str]:
 def draw_game(
     canvas: Canvas, box: Box, world: WorldStep, pose: Pose, colour: str, truth: bool
 ) -> None:
-    """Draw this step's board, and beside it the estimates of the first move and the results."""
+    """Draw the tic-tac-toe board, the estimates for the opening move, and recent results."""
     theme = canvas.theme
     side = min(box.height - _CAPTION, 0.62 * (box.width - _GAP))
     small = 0.6 * side
@@ -115,7 +115,7 @@ def draw_game(
 
 
 def _draw_corners(canvas: Canvas, box: Box, board: str, world: WorldStep, truth: bool) -> None:
-    """Write which arm each free square is, and mark the best squares."""
+    """Write each free square's arm number in its corner. With `truth`, mark the best ones."""
     side = box.width / 3
     best = world.truth == np.fmax.reduce(world.truth)
     for arm, square in enumerate(boards.stored(board)[1]):
@@ -128,7 +128,7 @@ def _draw_corners(canvas: Canvas, box: Box, board: str, world: WorldStep, truth:
 
 
 def _draw_results(canvas: Canvas, box: Box, returns: Floats, colour: str) -> None:
-    """Draw a bar for how many of the latest games each side has won."""
+    """Draw bars for the fractions of recent games that X won, that were drawn and that O won."""
     theme = canvas.theme
     results = (
         ("X won", returns > 0, colour),

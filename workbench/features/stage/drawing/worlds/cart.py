@@ -23,7 +23,7 @@ def _between(ends: list[float], share: float) -> float:
 def draw_cart(
     canvas: Canvas, box: Box, world: WorldStep, pose: Pose, colour: str, truth: bool
 ) -> None:
-    """Draw the cart, which moves while the reward falls. The pole is longer than to scale."""
+    """Draw the pendulum's cart and pole, moving through one step. The pole is not to scale."""
     theme = canvas.theme
     bars = Box(box.left, box.bottom - _RETURNS * box.height, box.width, _RETURNS * box.height - 2)
     ground = bars.top - 20

@@ -1,4 +1,4 @@
-"""Which picture belongs to which testbed, and where it goes."""
+"""Chooses and positions the picture of a testbed with states."""
 
 from collections.abc import Callable
 
@@ -26,7 +26,10 @@ _LEAST = 300.0, 110.0  # in a smaller one it is shrunk
 def draw_world(
     canvas: Canvas, world: WorldStep, at: RowLayout, pose: Pose, colour: str, truth: bool
 ) -> None:
-    """Draw a row's world, left of its arms. `truth` says whether the true values are marked."""
+    """Draw the environment (rooms, board or cart) to the left of a row's arms.
+
+    `truth` says whether the true values are marked.
+    """
     top = at.top + HEADER + 2
     width, height = at.left - _GAP - MARGIN, at.floor + LABELS + 2 - top
     if world.kind is None or min(width, height) <= 0:
@@ -39,7 +42,7 @@ def draw_world(
 
 
 def draw_strip(canvas: Canvas, world: WorldStep, at: RowLayout, colour: str) -> None:
-    """Draw a row that has room only for the latest episodes' returns."""
+    """Draw an agent's compact row, which shows only the returns of its latest episodes."""
     top = at.top + HEADER - 1
     bars = Box(MARGIN + 16, top, 0.45 * at.width, max(at.bottom - top - 6, 2))
     draw_returns(canvas, bars, world, colour)

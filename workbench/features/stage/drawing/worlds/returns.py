@@ -9,7 +9,7 @@ _PITCH = 6.0
 
 
 def draw_returns(canvas: Canvas, box: Box, world: WorldStep, colour: str) -> None:
-    """Draw a bar for each of the latest episodes. They are as tall as the best of them allows."""
+    """Draw the latest episodes' returns as bars, scaled to fit the box."""
     theme = canvas.theme
     pitch = max(box.width / WorldStep.MOST_RETURNS, _PITCH)
     returns = world.returns[-max(int(box.width / pitch), 1) :]

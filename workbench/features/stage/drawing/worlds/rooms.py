@@ -1,4 +1,4 @@
-"""The corridor: its rooms, with what the agent thinks that each arm is worth in each."""
+"""Draws the corridor testbed: its rooms, with the agent's estimates in each."""
 
 import math
 
@@ -17,7 +17,7 @@ from workbench.testbeds.worlds.corridor import GO_ON, TAKE
 
 _MOST_ROOMS = 24  # of a longer corridor, only the stretch that the agent is in is drawn
 _PRIZE_WIDTH, _HALL, _KEY = 40.0, 28.0, 15.0
-_WIDE, _NARROW = 62.0, 34.0  # a room this wide has both numbers, or only that of going on
+_WIDE, _NARROW = 62.0, 34.0  # room widths at which both estimates fit, or only that for going on
 _BARS = {TAKE: 0.27, GO_ON: 0.73}  # where in a room each arm's bar stands
 _STAR = tuple(
     (radius * math.sin(turn * math.pi / 5), -radius * math.cos(turn * math.pi / 5))
@@ -28,7 +28,7 @@ _STAR = tuple(
 def draw_rooms(
     canvas: Canvas, box: Box, world: WorldStep, pose: Pose, colour: str, truth: bool
 ) -> None:
-    """Draw the rooms in a row. Each has a bar for taking and one for going on, above its hall."""
+    """Draw the corridor's rooms, each with bars for the value of taking and of going on."""
     length = len(world.after)
     first = min(world.state // _MOST_ROOMS * _MOST_ROOMS, max(length - _MOST_ROOMS, 0))
     shown = range(first, min(first + _MOST_ROOMS, length))
@@ -63,7 +63,7 @@ def _draw_key(canvas: Canvas, box: Box, colour: str) -> None:
 
 
 def _height(room: Box, world: WorldStep, value: float) -> float:
-    """Return the y of a value above a room's hall."""
+    """Convert an estimate to the pixel y of its bar's end in a room."""
     low, high = world.span
     share = min(max((value - low) / (high - low), 0.0), 1.0)
     return room.bottom - _HALL - share * (room.height - _HALL - 17)
@@ -107,7 +107,7 @@ def _draw_prize(canvas: Canvas, last: Box, world: WorldStep, pose: Pose) -> None
 
 
 def _draw_walker(canvas: Canvas, room: Box, world: WorldStep, pose: Pose, colour: str) -> None:
-    """Draw the agent, which hops to the coin or through the door while the reward falls."""
+    """Draw the agent as a ball that hops to the room's coin, or on to the next room."""
     theme = canvas.theme
     radius = min(9.0, max(0.22 * room.width, 4))
     goal = room.left + 0.6 * room.width
@@ -129,7 +129,7 @@ def _draw_walker(canvas: Canvas, room: Box, world: WorldStep, pose: Pose, colour
 
 
 def _draw_flow(canvas: Canvas, room: Box, world: WorldStep, share: float, colour: str) -> None:
-    """Draw the next room's best estimate on its way back to this room's arm for going on."""
+    """Draw an arc that carries the next room's best estimate back to this room's "go on" bar."""
     ahead = np.nan_to_num(world.before[world.state + 1])
     x = room.right + _BARS[int(ahead.argmax())] * room.width, room.left + _BARS[GO_ON] * room.width
     y = _height(room, world, ahead.max()), _height(room, world, world.after[world.state, GO_ON])
