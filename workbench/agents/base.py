@@ -168,7 +168,7 @@ class Agent(Spec):
         return ()
 
     def buffer_length(self, problem: Problem) -> int:
-        """Return the length of `s.buffer`."""
+        """Return the length of `s.buffer`, a list that each run has for its rules to use."""
         return 0
 
     def shapes(self, problem: Problem) -> Shapes:
@@ -265,7 +265,7 @@ class Agent(Spec):
             rule.check_fit(problem, self.traits)
 
     def caution(self) -> str:
-        """Return what the stopping rule cannot promise for this agent, or an empty text."""
+        """Return a warning if the stopping rule's guarantee may fail with this agent, or ""."""
         rule = self.stop_rule()
         return rule.caution(self.traits) if rule else ""
 

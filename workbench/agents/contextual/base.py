@@ -196,19 +196,22 @@ class LinearAgent(Agent):
         return sigmoids(levels) if self.link == "logistic" else np.asarray(levels)
 
     def levels_at(self, m: Moment, contexts: Floats) -> Floats:
-        """Return θ·φ as [context, arm], at one step, for `contexts` as [context, feature]."""
+        """Return the predictions θ·φ as [context, arm], for `contexts` as [context, feature]."""
         return self._regression(m.problem).levels_at(m, contexts)
 
     def fit_at(self, m: Moment, contexts: Floats) -> tuple[Floats, Floats]:
-        """Return θ·φ and s², each as [context, arm], for the arguments of `levels_at`."""
+        """Return the predictions θ·φ and their variances s² at `contexts`, as [context, arm]."""
         return self.levels_at(m, contexts), self._regression(m.problem).variances_at(m, contexts)
 
     def outlook(self, m: Moment, contexts: Floats) -> Outlook:
-        """Return what the agent expects at one step, for `contexts` as [context, feature]."""
+        """Return the agent's estimates, intervals and indexes at some contexts.
+
+        `m` is its state at one step, and `contexts` is [context, feature].
+        """
         return self.outlook_of(m, *self.fit_at(m, contexts))
 
     def outlook_of(self, m: Moment, levels: Floats, variances: Floats) -> Outlook:
-        """Return what the agent expects, given the two results of `fit_at`."""
+        """Return estimates, intervals and indexes from `fit_at`'s predictions and variances."""
         doubts = np.sqrt(variances)
         reach = self.band_width(m) * doubts
         sums = levels, levels - reach, levels + reach, levels + self.bonus_weight() * doubts

@@ -63,6 +63,6 @@ def fill_with_waves(into: Row, s: State, x: Row) -> None:
 
 
 def waves_at(waves: Floats, contexts: Floats) -> Floats:
-    """Return the waves' heights as [context, wave]. This is `fill_with_waves` for arrays."""
+    """Return the Fourier features as [context, wave]. This is `fill_with_waves` for arrays."""
     turns = waves[:, 0] + contexts @ waves[:, 1:].T
     return np.asarray(math.sqrt(2 / len(waves)) * np.cos(2 * math.pi * turns))

@@ -119,7 +119,7 @@ def inner_products(first: Row, second: Row, outer: Row) -> tuple[Lanes, Lanes]:
 def multiply(
     into: Row, matrix: Row, phi: Row, across: Row, spare: Row, size: int, run: int
 ) -> None:
-    """Write Mφ into `into`, in the transposed form. `spare` is scratch space for a column."""
+    """Write one run's `matrix` times φ to `into`, in transposed form. `spare` is scratch space."""
     entries = doubles_of(phi)
     at = 0
     for left in range(0, size, WIDTH):
