@@ -172,7 +172,7 @@ class PythonJobs:
         return self._crew if self._crew.is_ready() else None
 
     def _parcel(self, classes: Classes, afresh: bool) -> "Parcel | None":
-        """Return the pickled classes, or None if they are tied to this process."""
+        """Return the pickled classes, or None if they cannot run in another process."""
         from workbench.engine.child_process.parcel import pack_classes
 
         if classes not in self._tied and (afresh or classes not in self._parcels):
@@ -237,7 +237,7 @@ class PythonJobs:
         return done
 
     def _warn(self, reports: Sequence["Report"]) -> str:
-        """Give the workers' warnings here. Return one that this process treats as an error."""
+        """Issue the workers' warnings here. Return the text of one that became an error, or ""."""
         try:
             for report in reports:
                 for warning in report.warned:

@@ -76,7 +76,10 @@ class Crew:
     def take_over(
         self, lineups: Mapping[Lineup, tuple[Parcel, int]]
     ) -> dict[Lineup, tuple[int, list[Report]]]:
-        """Have the workers play each lineup up to its step. Return its key and their reports."""
+        """Send each lineup to the workers, which simulate it again from the start up to its step.
+
+        Return, for each lineup, the key that now identifies it and the workers' reports.
+        """
         calls: Calls = {}
         keys = {lineup: next(self._keys) for lineup in lineups}
         for lineup, (parcel, step) in lineups.items():
@@ -102,7 +105,7 @@ class Crew:
         return min(self._children, key=load)
 
     def advance(self, orders: Mapping[int, Order]) -> dict[int, list[Report]]:
-        """Take all strips of each key's lineup as far as its order says."""
+        """Have the workers simulate each lineup, given by its key, to its order's last step."""
         calls: Calls = {}
         for key, order in orders.items():
             for child in self._shares[key]:
@@ -111,7 +114,7 @@ class Crew:
         return self._call(calls)
 
     def keep_only(self, keys: Iterable[int | None]) -> None:
-        """Let the workers drop the strips of every other key."""
+        """Let the workers free the runs of every lineup whose key is not in `keys`."""
         for key in self._shares.keys() - set(keys):
             del self._names[key]
             for child in self._shares.pop(key):

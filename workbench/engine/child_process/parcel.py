@@ -38,7 +38,7 @@ _registry_lock = threading.Lock()
 
 
 class TiedError(Exception):
-    """A class relies on being in the process that defined it. The message says how."""
+    """A user's class cannot run in another process. The message says why."""
 
 
 class Parcel(NamedTuple):
@@ -49,7 +49,7 @@ class Parcel(NamedTuple):
 
 
 def pack_classes(classes: Sequence[type]) -> Parcel:
-    """Pickle the classes. Raise `TiedError`, or pickle's own error, if they cannot travel."""
+    """Pickle the classes for a worker. Raise `TiedError`, or pickle's error, if that fails."""
     pieces: list[bytes] = []
     pickler = _Screening(_Sink(pieces.append))
     with _by_value(classes):
@@ -76,7 +76,7 @@ def unpack_lineup(packed: bytes, classes: Sequence[type]) -> Lineup:
 
 
 def shared_state(classes: Sequence[type]) -> int:
-    """Return a checksum of all that the runs of these unpacked classes have in common."""
+    """Return a checksum of the state that all runs share: the classes' attributes and globals."""
     checksum = 0
 
     def add(piece: bytes) -> None:
@@ -103,7 +103,7 @@ def _by_value(classes: Sequence[type]) -> Iterator[None]:
 
 
 class _Sink:
-    """A file that hands on what is written to it, up to a limit."""
+    """A file object that passes what is written to `take`, and raises if that is too much."""
 
     def __init__(self, take: Callable[[bytes], None]) -> None:
         self._take = take
@@ -122,7 +122,7 @@ def _cached(function: FunctionType, parameters: dict[str, Any]) -> Any:
 
 
 class _Copying(CodePickler):
-    """Gives each parcel its own copies of classes.
+    """A pickler whose classes become new objects each time that they are unpickled.
 
     cloudpickle would refill a class that it has seen before, under the runs that are using it.
     """
@@ -153,7 +153,7 @@ class _WithoutClasses(_Copying):
 
 
 class _Checking(_Copying):
-    """Leaves out the classes' descriptions, which are frozen and slow to pickle."""
+    """A pickler for checksums. It skips `Spec` classes, which are frozen and slow to pickle."""
 
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, type) and issubclass(value, Spec):
@@ -162,7 +162,7 @@ class _Checking(_Copying):
 
 
 class _Screening(_Copying):
-    """Raises `TiedError` at any sign that the code needs this very process."""
+    """A pickler that raises `TiedError` if the code may not work in another process."""
 
     def __init__(self, file: _Sink) -> None:
         super().__init__(file)
@@ -223,7 +223,7 @@ def _instructions(function: FunctionType) -> Iterable[dis.Instruction]:
 
 
 def _refuse_empty(values: Mapping[str, Any]) -> None:
-    """Refuse an empty list that all runs share, since it is there to be filled.
+    """Raise `TiedError` for an empty container that all runs share, since they may fill it.
 
     A worker would notice that too, but perhaps only at the last step, when its work is wasted.
     """

@@ -37,7 +37,7 @@ _OUTWARD = (
 
 @dataclass
 class Report:
-    """What a worker has done with its share of a lineup. The keys are the strips' runs."""
+    """A worker's results and output for its runs. The dicts' keys are ranges of runs."""
 
     pulls: dict[range, bytes] = field(default_factory=dict)  # after catching up
     results: dict[range, StripResult] = field(default_factory=dict)
@@ -71,7 +71,7 @@ def prepare(libraries: Iterable[str]) -> None:
 
 
 def each(calls: Sequence[Callable[[], Report]], finished: Iterable[int]) -> list[Report]:
-    """Drop the `finished` shares, and make the calls."""
+    """Free the runs of the lineups whose keys are `finished`, and return each call's report."""
     for key in finished:
         _shares.pop(key, None)
     return [call() for call in calls]
@@ -80,7 +80,7 @@ def each(calls: Sequence[Callable[[], Report]], finished: Iterable[int]) -> list
 def take_over(
     key: int, classes: bytes, lineup: bytes, spans: Sequence[range], step: int, errors: Any
 ) -> Report:
-    """Start a share of a lineup, and play its runs from their start to `step`.
+    """Set up this worker's runs (`spans`) of a lineup, and simulate them up to `step`.
 
     They are played again because a pickled object may not behave as the original did. `errors`
     says how NumPy treats floating-point errors in the parent.
@@ -104,7 +104,7 @@ def take_over(
 
 
 def advance(key: int, last: int, scored: bool) -> Report:
-    """Take a share's strips to step `last`."""
+    """Simulate this worker's runs of the lineup with this `key`, up to step `last`."""
     share, report = _shares[key], Report()
     with _objecting(report), _guarding(share, report):
         for strip in share.strips:
@@ -127,7 +127,7 @@ def _objecting(report: Report) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _guarding(share: _Share, report: Report) -> Iterator[None]:
-    """Keep the block's warnings for the parent, and object to any other effect that it has."""
+    """Collect warnings inside a `with` block, and raise `TiedError` if it changes shared state."""
 
     def keep(message: Any, category: type[Warning], file: str, line: int, *_: Any) -> None:
         known = next(one for one in category.__mro__ if one.__module__ == "builtins")
@@ -148,7 +148,10 @@ def _guarding(share: _Share, report: Report) -> Iterator[None]:
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    """Stop an outward act before it happens, since the parent will make it when it takes over."""
+    """An audit hook that blocks side effects, such as writing a file, by raising `TiedError`.
+
+    The parent process then runs the code itself, so the effect happens only once.
+    """
     if event == "exec" and is_own(file := getattr(arguments[0], "co_filename", "")):
         objection = f"it imports {file}"
     elif _guarded and event == "open" and arguments[2] & _WRITING:
