@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import workbench as wb
-from tests.gui.driving import choose, settle, until
+from tests.gui.driving import choose, click, settle, until
 from workbench.features.plots.finished import figures_for
 from workbench.features.stage.staged_run import StagedRun
 from workbench.features.stage.still import StagePicture
@@ -66,10 +66,13 @@ def test_the_returns_are_plotted_and_the_film_reaches_the_last_step(qapp, tmp_pa
 
 
 def test_the_watched_agent_is_played_by_mouse_and_by_keys_at_any_step(window):
-    window.filing.open("tic-tac-toe")
-    settle(window)
+    window.workspaces.go_to("gallery")
+    click(window.workspaces.page("gallery").shelves["states"].cards[1])
+    until(lambda: window.transport.position)
     window.transport.seek(7)
     settle(window)
+    assert window.stage.view.isVisible()
+    assert window.stage.view.state.step == 7
     window.commands["game"].trigger()
     panel = window.stage.match
     until(lambda: panel.match)

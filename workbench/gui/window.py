@@ -252,7 +252,8 @@ class MainWindow(QMainWindow):
         experiment = load(path)
         if self.filing.start_from(experiment):
             self.status.tell(experiment.description)
-            self.workspaces.go_to("compare")
+            has_world = experiment.testbed.rules().has_states  # which only the stage shows
+            self.workspaces.go_to("watch" if has_world else "compare")
             self.transport.toggle()
 
     def _on_arranged(self) -> None:

@@ -90,7 +90,7 @@ class Pendulum(World):
 
     kind = "pendulum"
     kind_gives_way = True
-    title = "Inverted pendulum"
+    title = "Pendulum"
     rule_text = "The reward is 1 for each step that ends with the pole balanced"
 
     def arm_count(self) -> int:

@@ -23,6 +23,7 @@ _GAP = 14
 _MARGIN = 28
 _WIDEST = 1800
 _SCROLL_BAR = 10
+_WORLDS = ("corridor", "tic-tac-toe", "pendulum")
 _FROM_THE_BOOK = ("figure-", "exercise-")
 
 
@@ -82,7 +83,8 @@ class Gallery(QWidget):
             (one for one in files if one.name.startswith(_FROM_THE_BOOK)), key=_book_order
         )
         examples = [one for one in files if one.parent.name == "examples"]
-        others = [one for one in files if one not in (*book, *examples)]
+        worlds = [one for name in _WORLDS for one in files if one.stem == name]
+        others = [one for one in files if one not in (*book, *examples, *worlds)]
         self.shelves = {
             "figures": _Shelf(
                 "Textbook figures",
@@ -103,6 +105,11 @@ class Gallery(QWidget):
                 "Your own data",
                 "Race the agents on a log or a table, or plan a test before it starts.",
                 [*self._own_data_cards(), *map(self._experiment, examples)],
+            ),
+            "states": _Shelf(
+                "Beyond bandits",
+                "Reinforcement learning: a pull also decides which bandit comes next.",
+                [self._experiment(path) for path in worlds],
             ),
             "experiments": _Shelf(
                 "More experiments",
