@@ -25,7 +25,7 @@ def rewards_so_far(subject, watch):
 
 @pytest.fixture(autouse=True)
 def _new_plot(monkeypatch):
-    entry = of_one_run("Earned", "It will appear here.", rewards_so_far, STEPS, Axis("Reward"))
+    entry = of_one_run("Earned", "It will appear here.", rewards_so_far, STEPS)
     monkeypatch.setitem(PLOTS, "earned", entry)
 
 

@@ -24,12 +24,11 @@ from workbench.features.stage.staged_run import agents_traced
 from workbench.figures.figure import Figure
 from workbench.figures.scale import Axis
 from workbench.figures.subject import Subject
-from workbench.figures.watched import arm_axis
 from workbench.results.watch import Watch
 from workbench.testbeds import Problem
 
-STEPS = Axis("Step")  # plots with this axis zoom together, and a click goes to that step
-ARMS = Axis("Arm")  # a click on such a plot chooses the arm of the plot "One arm"
+STEPS = "steps"  # plots over the steps zoom together, and a click goes to that step
+ARMS = "arms"  # a click on a plot over the arms chooses the arm of the plot "One arm"
 
 
 @dataclass(frozen=True)
@@ -40,8 +39,7 @@ class PlotEntry:
         title: its name in the window.
         placeholder: the text that says what will appear, while there is nothing to draw.
         draw: returns the figure, or None if there is nothing to draw yet.
-        x: the horizontal axis to show until then. It may be `STEPS` or `ARMS`.
-        y: the vertical axis to show until then.
+        across: `STEPS` or `ARMS`, if the horizontal axis counts those.
         is_of_one_run: whether it shows the watched run, which must then be traced.
         needs_context: whether it is only for testbeds with a context.
         compares_agents: whether it draws the other agents in the watched run too.
@@ -54,8 +52,7 @@ class PlotEntry:
     title: str
     placeholder: str
     draw: Callable[[Subject], Figure | None]
-    x: Axis
-    y: Axis
+    across: str = ""
     is_of_one_run: bool = False
     needs_context: bool = False
     compares_agents: bool = False
@@ -66,11 +63,11 @@ class PlotEntry:
 
     @property
     def is_over_steps(self) -> bool:
-        return self.x is STEPS
+        return self.across == STEPS
 
     @property
     def is_over_arms(self) -> bool:
-        return self.x is ARMS
+        return self.across == ARMS
 
     def figure(self, subject: Subject | None) -> Figure:
         """Return the plot's figure, or an empty one with the placeholder."""
@@ -78,7 +75,7 @@ class PlotEntry:
             return drawn
         is_study = subject and subject.study and subject.experiment in (None, subject.swept)
         hint = "\nClick a point of the study to watch it." if is_study else ""
-        return Figure(self.title, self._empty_x(subject), self.y, empty=self.placeholder + hint)
+        return Figure(self.title, Axis(), Axis(), empty=self.placeholder + hint)
 
     def figure_for_file(self, subject: Subject) -> Figure:
         """Return the figure for an export, with any data that is too slow to compute live."""
@@ -87,32 +84,23 @@ class PlotEntry:
             return replace(figure, tables=self.tabulate(subject))
         return figure
 
-    def _empty_x(self, subject: Subject | None) -> Axis:
-        if subject and self.is_over_steps:
-            return subject.step_axis()
-        if subject and self.is_over_arms:
-            names = {testbed.arm_names() for testbed in subject.testbeds}
-            return arm_axis(names.pop()) if len(names) == 1 else ARMS
-        return self.x
-
 
 def of_all_runs(
-    title: str, placeholder: str, draw: Callable[[Subject], Figure], x: Axis, y: Axis
+    title: str, placeholder: str, draw: Callable[[Subject], Figure], across: str = ""
 ) -> PlotEntry:
     """Return the `PlotEntry` for a plot over all runs. `draw` is called for each testbed."""
 
     def draw_results(subject: Subject) -> Figure | None:
         return per_testbed(subject, draw) if subject.outcomes else None
 
-    return PlotEntry(title, placeholder, draw_results, x, y)
+    return PlotEntry(title, placeholder, draw_results, across)
 
 
 def of_one_run(
     title: str,
     placeholder: str,
     draw: Callable[[Subject, Watch], Figure | None],
-    x: Axis,
-    y: Axis,
+    across: str = "",
     needs_context: bool = False,
     compares_agents: bool = False,
 ) -> PlotEntry:
@@ -125,8 +113,7 @@ def of_one_run(
         title,
         placeholder,
         draw_watched,
-        x,
-        y,
+        across,
         is_of_one_run=True,
         needs_context=needs_context,
         compares_agents=compares_agents,
@@ -139,55 +126,47 @@ PLOTS = {
         "Press Run, or the space bar.\nEach agent's average reward will grow here.",
         ensemble.reward,
         STEPS,
-        ensemble.REWARD,
     ),
     "optimal": of_all_runs(
         "Optimal action",
         "How often each agent pulls a best arm will appear here.",
         ensemble.optimal,
         STEPS,
-        ensemble.OPTIMAL,
     ),
     "regret": of_all_runs(
         "Regret",
         "What each agent loses by not always pulling a best arm will add up here.",
         ensemble.regret,
         STEPS,
-        ensemble.REGRET,
     ),
     "spread": of_all_runs(
         "Spread",
         "How the regret differs from run to run will appear here.",
         spread.final_regret,
-        *spread.AXES,
     ),
     "decisions": of_all_runs(
         "Decisions",
         "The share of runs that have stopped, rightly or wrongly, will grow here.",
         stopping.decisions,
         STEPS,
-        stopping.DECIDED,
     ),
     "evidence": of_one_run(
         "Evidence",
         "The watched agent's evidence will walk towards its stopping boundary here.",
         stopping.evidence,
         STEPS,
-        stopping.EVIDENCE,
     ),
     "estimates": of_one_run(
         "Q estimates",
         "The watched agent's estimate of each arm will move towards the truth here.",
         history.estimates,
         STEPS,
-        history.ESTIMATE,
     ),
     "returns": PlotEntry(
         "Returns",
         "With states: what each episode has paid will appear here.",
         episodes.returns,
         STEPS,
-        episodes.RETURN,
         is_of_one_run=True,
         compares_agents=True,
         needs_states=True,
@@ -197,34 +176,29 @@ PLOTS = {
         "How the watched agent shares its pulls among the arms will appear here.",
         history.pulls,
         STEPS,
-        history.SHARE,
     ),
     "probabilities": of_one_run(
         "Probabilities",
         "The watched agent's chance of pulling each arm will appear here.",
         inside.probabilities,
         ARMS,
-        inside.PROBABILITY,
     ),
     "intervals": of_one_run(
         "UCB intervals",
         "The watched agent's estimate and bounds for each arm will appear here.",
         inside.intervals,
         ARMS,
-        Axis("Reward"),
     ),
     "beliefs": of_one_run(
         "Beliefs",
         "Where the watched agent believes each arm's mean to lie will appear here.",
         inside.beliefs,
-        *inside.BELIEF_AXES,
     ),
     "one-arm": of_one_run(
         "One arm",
         "Each agent's estimate of the same arm will appear here.",
         history.one_arm,
         STEPS,
-        history.ESTIMATE,
         compares_agents=True,
     ),
     "held": of_one_run(
@@ -232,7 +206,6 @@ PLOTS = {
         "What the watched agent holds besides its estimates will appear here.",
         history.held,
         STEPS,
-        history.HELD,
         compares_agents=True,
     ),
     "arms": of_one_run(
@@ -240,14 +213,11 @@ PLOTS = {
         "Each arm's rewards around its true mean will appear here.",
         arms.watched_arms,
         ARMS,
-        Axis("Reward"),
     ),
     "map": PlotEntry(
         "Policy map",
         "With a context: the arm that the watched agent would pull for each will appear here.",
         policy.policy_map,
-        Axis(),
-        Axis(),
         is_of_one_run=True,
         needs_context=True,
         is_for_curves=True,
@@ -258,8 +228,6 @@ PLOTS = {
         "Confusion",
         "With a context: which arm was pulled, against which was best.",
         confusion.confusion,
-        Axis(),
-        Axis(),
         needs_context=True,
     ),
     "study": PlotEntry(
@@ -267,8 +235,6 @@ PLOTS = {
         "Choose Sweep… from the ▾ of any number, then Run.\n"
         "The score for each value will appear here.",
         lambda subject: study.study(subject) if subject.swept and subject.study else None,
-        Axis("Parameter"),
-        Axis("Score"),
         tabulate=study.summary,
     ),
 }
