@@ -153,6 +153,8 @@ def read(tmp_path, text, **keys):
         (CLEAN.replace(",", ";"), {}),
         (CLEAN + "007,,\n007,NA,0\n", {}),
         (CLEAN + "007,-1,0\n", {"missing": [-1]}),
+        (CLEAN + "007,0,0\n", {"missing": [0]}),  # rewards of 0 stay
+        (CLEAN + "007,left,-999\n", {"missing": [-999], "gaps": "skip"}),
         (CLEAN.replace(",0", ","), {"gaps": "zero"}),
         (CLEAN.replace(",1\n", ",banana\n").replace(",0", ",stone"), {"success": "banana"}),
     ],
@@ -181,6 +183,11 @@ def test_other_ways_to_write_the_choices_give_the_same_fit(tmp_path, text, keys)
 def test_doubtful_choices_are_not_guessed(tmp_path, text, keys, error, cause):
     with pytest.raises(error, match=cause):
         read(tmp_path, text, **keys)
+
+
+def test_missing_bounds_are_asked_for_under_the_key_of_the_fit():
+    with pytest.raises(wb.InputError, match=r"^bounds: exp3 needs"):
+        wb.fit({"arm": [1, 2], "reward": [3, 4]}, wb.Exp3())
 
 
 def test_the_command_writes_the_table_with_names_as_text(tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.agents import AGENTS, Agent
 from workbench.agents.python import PythonAgent, described
 from workbench.base.data_table import Table, table
-from workbench.base.declare import KeyPath, Sweep, refuse
+from workbench.base.declare import InputError, KeyPath, Sweep, refuse
 from workbench.base.declare.errors import inside, quoted
 from workbench.base.numerals import formatted, numeral
 from workbench.base.text_table import TextTable
@@ -175,9 +175,13 @@ def fit(
     plays = Plays(problem, list(recorded.plays.values()))
     models = []
     for at, name in enumerate(distinct_names([agent for agent, _ in pairs], "agent")):
-        with inside(*(("agents", at) if given else ())):
+        try:
             models.append(Model.of(name, pairs[at][0], lapses or pairs[at][1]))
             surface_of(models[-1], plays)  # so that every refusal comes before the first wait
+        except InputError as error:
+            is_agents_key = given and error.faults[0].path != ("bounds",)
+            with inside(*(("agents", at) if is_agents_key else ())):
+                raise
     return Fits(recorded, plays, [fitted(model, plays) for model in models])
 
 

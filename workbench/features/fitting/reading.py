@@ -3,7 +3,7 @@
 import os
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -50,21 +50,30 @@ def read_choices(source: Any, columns: dict[str, str | None], keys: dict[str, An
     is_file = isinstance(source, str | os.PathLike)
     origin: dict[str, Any] = {"file": os.fspath(source)} if is_file else {"table": source}
     data = Data(arm=named["arm"], reward=named["reward"], **origin, **keys)
-    with open_table(data.reading(), tuple(named.values())) as table:
+    reading = data.reading()
+    codes = reading.missing or ()
+    if codes:
+        reading = replace(reading, missing=tuple(filter(_is_never_a_reward, codes)))
+    with open_table(reading, tuple(named.values())) as table:
         used: dict[str, int] = {}
         for key, name in named.items():
             (at,) = table.find(key, [name])
             if other := next((one for one in used if used[one] == at), None):
                 raise refuse(key, f"is the same column as {other}")
             used[key] = at
-        return _read(table, used, data)
+        return _read(table, used, data, codes)
 
 
-def _read(table: Table, used: dict[str, int], data: Data) -> Recorded:
+def _is_never_a_reward(code: str) -> bool:
+    """Tell whether a code for a missed trial is a word or a number like 99, unlike 0 and -1."""
+    return isinstance(gist := _gist(code), str) or gist in decimals.CODES
+
+
+def _read(table: Table, used: dict[str, int], data: Data, codes: tuple[str, ...]) -> Recorded:
     arms = table.labels("arm", used["arm"])
     rewards = _rewards(table, used["reward"], data.success)
     settle_rows(table, [used["reward"]], rewards[None], used["arm"], arms)
-    table.leave_out(_is_empty(arms, table.reading.missing or ()), "no choice", used["arm"])
+    table.leave_out(_is_empty(arms, codes), "no choice", used["arm"])
     if not table.kept.any():
         raise refuse("arm", "no row has a choice")
     if data.gaps == "zero":
@@ -75,7 +84,8 @@ def _read(table: Table, used: dict[str, int], data: Data) -> Recorded:
     decimals.check_size(table, used["reward"], rewards)
     subjects, blocks = (_groups(table, key, used.get(key)) for key in ("subject", "block"))
     arms, rewards = arms.of(table.kept), rewards[table.kept]
-    _check_arms(arms.names)
+    _check_arms(arms.names, table.notes)
+    _note_coded_rewards(table, rewards, codes)
     by_subject = np.argsort(subjects.codes, kind="stable")
     everyones = np.split(by_subject, np.cumsum(np.bincount(subjects.codes))[:-1])
     plays: dict[str, Play] = {}
@@ -163,9 +173,16 @@ def _groups(table: Table, key: str, at: int | None) -> Labels:
     return labels.of(table.kept)
 
 
-def _check_arms(names: tuple[str, ...]) -> None:
+def _note_coded_rewards(table: Table, rewards: Floats, codes: tuple[str, ...]) -> None:
+    for code in codes:
+        if isinstance(number := _gist(code), float) and number in rewards:
+            table.notes.append(f"{quoted(code)} marks a missed choice, but as a reward it counts.")
+
+
+def _check_arms(names: tuple[str, ...], notes: list[str]) -> None:
     if len(names) < 2:
-        raise refuse("arm", f"every choice is {quoted(names[0])}; a fit needs at least two arms")
+        reason = f"every choice is {quoted(names[0])}; a fit needs at least two arms"
+        raise refuse("arm", ". ".join([reason, *(note.rstrip(".") for note in notes)]))
     times = Counter(map(_gist, names))
     if alike := [quoted(name) for name in names if times[_gist(name)] > 1]:
         reason = f"{listed(alike)} look like spellings of the same arm; write each arm in one way"
