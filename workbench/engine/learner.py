@@ -69,6 +69,7 @@ class Learner:
         self._seed: int = Experiment.params()["seed"].checked("seed", seed)
         self._told, self._last_step = problem_told(agent, arms, bounds, noise_sd, steps, segments)
         self._seen = _NOTHING  # at the latest step
+        self._chose_alone = False  # whether no other choice was waiting at the latest one
         # For each arm, the choices that still wait for a reward: the agent's note and the offers.
         self._waiting: dict[int, deque[tuple[float, Floats | None]]] = defaultdict(_new_queue)
         self._begin(None)
@@ -135,9 +136,9 @@ class Learner:
             return self._fail() if arm == FAILED else arm
         seen = observation(self.agent, self._told, context, features, available)
         run = self._shown(seen)
-        if run.turns.step == run.turns.rewards:  # any choices that still wait were overruled
-            self._waiting.clear()
-        arm, self._seen = run.choose(), seen
+        if is_alone := run.turns.step == run.turns.rewards:
+            self._waiting.clear()  # any choices that are still listed were overruled
+        arm, self._seen, self._chose_alone = run.choose(), seen, is_alone
         if not self._is_plain:
             self._waiting[arm].append((run.note, seen.available))
         return arm
@@ -155,7 +156,7 @@ class Learner:
         Args:
             arm: the arm that was pulled.
             reward: what it paid.
-            context: that of the pull. It may be left out while just one choice awaits its reward.
+            context: that of the pull. It may be left out while choices and rewards take turns.
             features: those of the pull, which may be left out likewise.
             available: the arms that were on offer at a pull that the learner did not choose.
         """
@@ -175,7 +176,9 @@ class Learner:
         self._learn(int(arm), float(reward), seen)
 
     def _learn(self, arm: int, reward: float, given: Observation) -> None:
-        is_of_latest = bool(self._run) and self._turns.step == self._turns.rewards + 1
+        is_last_due = bool(self._run) and self._turns.step == self._turns.rewards + 1
+        # Rewards come in any order, so the last one of several need not be the latest choice's.
+        is_of_latest = is_last_due and self._chose_alone
         waiting = self._waiting.get(arm)
         note, offers = waiting[0] if waiting else (None, self._seen.available)
         if not (waiting or (is_of_latest and offers is not None and offers[arm])):
@@ -186,7 +189,8 @@ class Learner:
         if seen.available is not None and not seen.available[arm]:
             raise refuse("available", f"does not list arm {arm}, which was pulled")
         run = self._shown(seen)
-        if is_of_latest and self.agent.traits.fits_regressions and not seen.equals(self._seen):
+        may_reuse = is_last_due and self.agent.traits.fits_regressions
+        if may_reuse and not (is_of_latest and seen.equals(self._seen)):
             run.choose_again()  # a regression reuses what it worked out for the step's context
         run.learn(arm, reward, note)
         if waiting:
@@ -247,7 +251,7 @@ class Learner:
         return f"<Learner: {name}, on {self.arms:,} arms, after {rewards:,} rewards>"
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = ("agent", "_seed", "_last_step", "_told", "_seen", "_waiting")
+        kept = ("agent", "_seed", "_last_step", "_told", "_seen", "_chose_alone", "_waiting")
         run = self._run and (self._run.problem, self._run.state())
         return {name: getattr(self, name) for name in kept} | {"run": run, "release": __version__}
 

@@ -1,5 +1,6 @@
 """Checks the context, features and available arms that a program passes to a `Learner`."""
 
+from collections.abc import Set
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -70,7 +71,9 @@ def _segment(context: Any, segments: int) -> int:
 
 
 def _offers(available: Any, arms: int) -> Floats:
-    listed = sorted(available, key=str) if isinstance(available, set | frozenset) else available
+    listed = sorted(available, key=str) if isinstance(available, Set) else available
+    if hasattr(listed, "__array__"):  # such as a data frame's column
+        listed = np.asarray(listed).tolist()
     if not is_list(listed) or not len(listed):
         raise refuse("available", f"must list at least one arm, not {quoted(available)}")
     offers = np.zeros(arms)
@@ -104,8 +107,9 @@ def problem_for(seen: Observation, problem: Problem, is_settled: bool) -> Proble
     for (key, field), length in lengths.items():
         earlier = getattr(problem, field)
         if length != earlier and is_settled:
-            now, before = (f"{one:,} numbers" if one else "none" for one in (length, earlier))
-            raise refuse(key, f"has {now} here, but had {before} at the learner's first step")
+            now = f"has {length:,} numbers here" if length else "is missing"
+            before = f"{earlier:,} numbers" if earlier else "none"
+            raise refuse(key, f"{now}, but had {before} at the learner's first step")
         if length != earlier:
             changes[field] = length
     if seen.available is not None and not problem.has_offers and not seen.available.all():
