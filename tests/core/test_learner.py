@@ -223,3 +223,32 @@ def test_a_learner_stops_where_its_memory_ends():
     learner = taught(wb.SlidingWindowUcb(window=9).learner(**COINS, steps=2), (0, 1), (1, 1))
     with pytest.raises(wb.InputError, match="room for 2 steps"):
         learner.choose()
+
+
+def test_the_last_of_several_late_rewards_never_borrows_the_latest_context():
+    late, taught = wb.LinUcb().learner(2), wb.LinUcb().learner(2)
+    for context in ([1, 0], [0, 5], [0, 5]):
+        late.choose(context)
+    for learner in (late, taught):
+        learner.learn(0, 0.0, [0, 5])
+        learner.learn(0, 2.0, [0, 5])
+    with pytest.raises(wb.InputError, match="context: is missing"):
+        late.learn(0, 1.0)
+    for learner in (late, taught):
+        learner.learn(0, 1.0, [0, 5])
+    assert late.estimates([0, 5]) == pytest.approx(taught.estimates([0, 5]))
+
+
+def test_offers_may_be_the_keys_of_a_dictionary():
+    assert wb.Ucb().learner(3).choose(available={2: "in stock"}.keys()) == 2
+
+
+def test_a_users_parameter_may_have_the_name_of_a_newer_method():
+    class Wary(wb.Ucb):
+        kind = "wary"
+        learner: float = 1.0
+        caution: float = 0.5
+
+    (cell,) = wb.Experiment(testbed=wb.Gaussian(), agents=[Wary(learner=2, caution=3)]).cells
+    values = cell.agent.values(cell.problem)
+    assert (values["learner"], values["caution"]) == (2, 3)

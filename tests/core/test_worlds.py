@@ -203,7 +203,7 @@ def test_a_users_estimating_agent_looks_ahead_unless_the_name_is_its_own():
         (wb.Corridor(), wb.Greedy(lookahead=0.5), "lookahead: .* set per_segment = true"),
         (wb.Corridor(batch=2), THOROUGH, "batch: .* its reward cannot arrive late"),
         (wb.Pendulum(), wb.Softmax(stop=wb.Settled()), "stop: .* depends on the state"),
-        (wb.Pendulum(), wb.Oracle(), "true means"),
+        (wb.Pendulum(), wb.Oracle(), "the pendulum testbed has no true means"),
         (wb.TicTacToe(), wb.Gittins(), "needs every arm at every step"),
     ],
 )

@@ -264,11 +264,6 @@ class Agent(Spec):
         if rule := self.stop_rule():
             rule.check_fit(problem, self.traits)
 
-    def caution(self) -> str:
-        """Return a warning if the stopping rule's guarantee may fail with this agent, or ""."""
-        rule = self.stop_rule()
-        return rule.caution(self.traits) if rule else ""
-
     def predicted_regret(
         self, testbed: Testbed, problem: Problem, steps: Floats
     ) -> tuple[str, Floats] | None:
@@ -396,3 +391,12 @@ _PER_SEGMENT = Agent.params()["per_segment"]
 
 
 AGENTS: Kinds[Agent] = Kinds(Agent, "agent")
+
+
+def stopping_caution(agent: Agent) -> str:
+    """Return a warning if the stopping rule's guarantee may fail with this agent, or "".
+
+    This is not a method, since a user's agent may have a parameter named `caution`.
+    """
+    rule = agent.stop_rule()
+    return rule.caution(agent.traits) if rule else ""

@@ -89,7 +89,8 @@ class Oracle(Agent):
 
     def check_fit(self, problem: Problem) -> None:
         if not problem.has_truth:
-            reason = "a replayed log has no true means for an oracle to see"
+            lacking = f"the {problem.kind} testbed" if problem.has_states else "a replayed log"
+            reason = f"{lacking} has no true means for an oracle to see"
             raise refuse("kind", reason, kind=Random.kind)
         super().check_fit(problem)
 

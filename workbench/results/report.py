@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from workbench.agents.base import stopping_caution
 from workbench.base.data_table import Table, joined, table
 from workbench.base.declare import InputError
 from workbench.base.declare.keywords import checks_keys
@@ -220,7 +221,8 @@ class Report:
         if any(one.own_rules() for one in self._testbeds()):
             notes = list(dict.fromkeys(one.doubt for one in self.standings if one.doubt))
         notes += dict.fromkeys(note for one in self._testbeds() for note in one.notes())
-        notes += filter(None, dict.fromkeys(cell.agent.caution() for cell in self.experiment.cells))
+        cautions = (stopping_caution(cell.agent) for cell in self.experiment.cells)
+        notes += filter(None, dict.fromkeys(cautions))
         notes += self.experiment.left_out
         if self.step < self.as_run.steps:
             notes.append(f"The run was paused at step {self.step:,} of {self.as_run.steps:,}.")

@@ -212,10 +212,6 @@ class Testbed(Spec):
         """Tell whether each arm keeps its features throughout a run."""
         return False
 
-    def curve_scale(self) -> float:
-        """Return the length scale of the curve through the arms' means, or 0 if there is none."""
-        return 0.0
-
     def context_features(self) -> tuple[Feature, ...]:
         """Return a description of each number of the context."""
         return self._shown().context
@@ -399,7 +395,6 @@ class Testbed(Spec):
             "has_offers": rules.has_offers,
             "arm_features": self.arm_feature_count(),
             "has_steady_features": self.has_steady_features(),
-            "curve_scale": self.curve_scale(),
             "has_states": rules.has_states,
         }
 

@@ -1,5 +1,6 @@
 """Arms that are points on a smooth curve: prices, doses, or settings of a machine."""
 
+import dataclasses
 import functools
 import math
 from typing import Any
@@ -20,6 +21,7 @@ from workbench.kernels.maths import sin_turns
 from workbench.kernels.streams import fork, normal_radius, uniform
 from workbench.testbeds.arm_features import Featured
 from workbench.testbeds.draws import Draw, NormalDraw
+from workbench.testbeds.problem import Problem
 from workbench.testbeds.rules import TestbedRules, place_listed
 
 _REACH = 8.0  # a normal density is 10⁻¹⁴ of its peak at this many sds
@@ -134,8 +136,8 @@ class Curve(Featured):
     def has_steady_features(self) -> bool:
         return True
 
-    def curve_scale(self) -> float:
-        return self.scale
+    def problem(self, horizon: int) -> Problem:
+        return dataclasses.replace(super().problem(horizon), curve_scale=self.scale)
 
     def reward_sd(self) -> float:
         return self.sd

@@ -23,11 +23,16 @@ def declare_plain_defaults(kind: type, inherited: Mapping[str, Param]) -> None:
         elif name in inherited:
             setattr(kind, name, param(default, **vars(inherited[name])))
             hints.setdefault(name, Any)
-        elif any(hasattr(base, name) for base in kind.__bases__):
+        elif any(_is_class_value(base, name) for base in kind.__bases__):
             hints.pop(name, None)  # as in `kind: str = "mine"`, which is no parameter
         elif (declaration := plain_declaration(hints.get(name))) is not None:
             setattr(kind, name, _own_param(kind, default, declaration))
     kind.__annotations__ = hints
+
+
+def _is_class_value(base: type, name: str) -> bool:
+    """Tell whether a base has a value of this name. A method, such as `learner`, is not one."""
+    return hasattr(base, name) and not inspect.isroutine(getattr(base, name))
 
 
 def _own_param(kind: type, default: Any, declaration: Mapping[str, Any]) -> Any:

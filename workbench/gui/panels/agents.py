@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.agents import AGENTS, Agent
+from workbench.agents.base import stopping_caution
 from workbench.gui.dialogs.picker import AgentPicker
 from workbench.gui.forms.field import ParamForm, entries_of
 from workbench.widgets.editing.document import Document
@@ -125,7 +126,7 @@ class AgentsPanel(QWidget):
             self.form = self._new_form(spec) if spec else None
         cells = self._document.value.cells if self._document.value else ()
         cell = next((one for one in cells if one.agent_index == self.current), None)
-        say(self.caution, cell.agent.caution() if cell else "")
+        say(self.caution, stopping_caution(cell.agent) if cell else "")
         if self.form:
             if cell:
                 self.form.unused = cell.agent.unused(cell.problem)
