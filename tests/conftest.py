@@ -1,5 +1,6 @@
 import gc
 import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -19,6 +20,9 @@ for name in list(os.environ):
     if name.startswith(PERSONAL) and name not in KEPT:
         del os.environ[name]
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+# A job in the background ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Importing and compiling make millions of objects, and collecting after every 700 is slow.
 gc.set_threshold(100_000)

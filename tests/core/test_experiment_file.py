@@ -284,6 +284,7 @@ def test_every_public_function_refuses_an_unknown_key(tmp_path):
     experiment = wb.load("ten-armed", runs=2, steps=3)
     results = wb.simulate(experiment)
     needed = {wb.analyse: [tmp_path / "data.csv"], wb.param: [1, "help"]}
+    needed[wb.fit] = [tmp_path / "data.csv"]
     returned = (wb.InputError, wb.Results, wb.Analysis, wb.PlannedTest, wb.TextTable)
     returned += (wb.Fits, wb.Learner)
     bases = (wb.PythonAgent, wb.PythonTestbed)

@@ -8,8 +8,14 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from workbench.features.plots.catalogue import PLOTS
 from workbench.gui.running.transport import FLAT_OUT
 from workbench.widgets.tasks import Task
+
+# The plots that need neither a context nor states.
+USUAL_PLOTS = [
+    name for name, plot in PLOTS.items() if not (plot.needs_context or plot.needs_states)
+]
 
 
 def pump():

@@ -11,8 +11,18 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtTest import QTest
 
 import workbench
-from tests.gui.driving import click, count_colour, dialog, enter, pixels, run_to_end, settle, until
-from workbench.features.plots.catalogue import PLOTS, needs_context
+from tests.gui.driving import (
+    USUAL_PLOTS,
+    click,
+    count_colour,
+    dialog,
+    enter,
+    pixels,
+    run_to_end,
+    settle,
+    until,
+)
+from workbench.features.plots.catalogue import PLOTS
 from workbench.figures.theme import AGENT_COLOURS, DARK
 from workbench.gui.dialogs.picker import AgentPicker
 from workbench.gui.dialogs.picture import PictureDialog
@@ -128,7 +138,7 @@ def test_every_plot_says_what_will_appear_and_then_shows_it_in_the_dark(window):
     window.commands["theme dark"].trigger()
     window.document.set(("agents", 2, "stop"), {"kind": "posterior"}, "stop")
     run_to_end(window)
-    for name in [one for one in PLOTS if one != "study" and not needs_context(one)]:
+    for name in [one for one in USUAL_PLOTS if one != "study"]:
         window.commands[name].trigger()
         view = window.docks.views[name]
         assert view.figure.marks

@@ -9,11 +9,11 @@ import pytest
 from PySide6.QtGui import QImage
 
 import workbench
-from tests.gui.driving import pixels
+from tests.gui.driving import USUAL_PLOTS, pixels
 from workbench.agents import AGENTS
 from workbench.base.folders import RESOURCES
 from workbench.engine.tracer import Tracer
-from workbench.features.plots.catalogue import PLOTS, needs_context, shows_one_run
+from workbench.features.plots.catalogue import PLOTS, shows_one_run
 from workbench.features.plots.finished import figures_of
 from workbench.figures.page import Page
 from workbench.figures.painting.picture import image
@@ -57,9 +57,7 @@ def test_vector_files_and_data_keep_names_as_text(results, tmp_path):
     )
 
 
-@pytest.mark.parametrize(
-    "plot", [name for name in PLOTS if name not in ("study", "returns") and not needs_context(name)]
-)
+@pytest.mark.parametrize("plot", [name for name in USUAL_PLOTS if name != "study"])
 def test_every_plot_has_data(results, tmp_path, plot):
     results.save_plot(plot, tmp_path / "data.csv")
     assert len(pd.read_csv(tmp_path / "data.csv")) >= 10

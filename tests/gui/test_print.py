@@ -9,8 +9,7 @@ from matplotlib.figure import Figure as MatplotlibFigure
 from PySide6.QtGui import QImage
 
 import workbench
-from tests.gui.driving import dialog, pixels, run_to_end, settle, until
-from workbench.features.plots.catalogue import PLOTS, needs_context
+from tests.gui.driving import USUAL_PLOTS, dialog, pixels, run_to_end, settle, until
 from workbench.features.plots.finished import figures_for
 from workbench.figures.theme import LIGHT
 from workbench.gui.dialogs.picture import PictureDialog
@@ -146,8 +145,7 @@ def test_matplotlib_draws_every_plot():
     experiment = workbench.load("ten-armed", runs=5, steps=30)
     results = workbench.simulate(experiment.replace(agents=[swept]))
     page = MatplotlibFigure(figsize=(12, 9), dpi=30)
-    names = [name for name in PLOTS if not needs_context(name)]
-    for name, ax in zip(names, page.subplots(4, 4).flat, strict=False):
+    for name, ax in zip(USUAL_PLOTS, page.subplots(4, 4).flat, strict=False):
         if name != "held":  # UCB has nothing to show there
             assert results.plot(name, ax=ax).has_data()
     page.draw_without_rendering()

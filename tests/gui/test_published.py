@@ -9,9 +9,8 @@ from PySide6.QtGui import QImage
 
 import workbench as wb
 from tests.core.helpers import ber, build, run
-from tests.gui.driving import dialog, pixels, run_to_end, settle
+from tests.gui.driving import USUAL_PLOTS, dialog, pixels, run_to_end, settle
 from workbench import cli
-from workbench.features.plots.catalogue import PLOTS, needs_context
 from workbench.gui.dialogs.picture import PictureDialog
 from workbench.gui.dialogs.results import ResultsDialog
 
@@ -140,7 +139,7 @@ def test_no_plot_names_a_hidden_agent(tmp_path, suffix):
     two = {"c": wb.Sweep([1, 2]), "initial": wb.Sweep([0, 1]), "stop": wb.Posterior()}
     agents = wb.Ucb(name="secret", hidden=True, **two), wb.Ucb(**two), wb.Softmax(name="softmax")
     results = run(ber(0.2, 0.6), *agents, runs=20, steps=30, description="secret")
-    for plot in [*(name for name in PLOTS if not needs_context(name)), "stage"]:
+    for plot in [*USUAL_PLOTS, "stage"]:
         watched = {"agent": "softmax"} if plot == "held" else {}
         results.save_plot(plot, tmp_path / f"plot.{suffix}", theory=True, **watched)
         assert "secret" not in text_in(tmp_path / f"plot.{suffix}"), plot
