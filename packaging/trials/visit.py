@@ -6,7 +6,6 @@ system's dialog for a file's name is replaced. Widgets are found by name, and ne
 
 import importlib
 import json
-import os
 import sys
 import time
 import traceback
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from workbench.base import folders
+from workbench.base.exiting import exit_at_once
 from workbench.base.qt import require_qt
 from workbench.gui import app
 
@@ -35,13 +35,13 @@ def attach(name: str) -> None:
         QTimer.singleShot(0, lambda: Visit(window).make(name))
         return window
 
-    def leave(status: int, usual: Callable[[int], NoReturn] = os._exit) -> NoReturn:
+    def leave(status: int) -> NoReturn:
         (HERE / f"{name}.json").write_text(json.dumps(seen | {"status": status}), "utf-8")
-        usual(status)
+        exit_at_once(status)
 
     require_qt(display=True)
     app.start = start
-    os._exit = leave  # an icon does not pass on the exit status
+    vars(app)["exit_at_once"] = leave  # an icon does not pass on the exit status
 
 
 class Visit:

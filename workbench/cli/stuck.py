@@ -5,7 +5,6 @@ outside. So a thread listens for the signal, and ends the whole process if the c
 """
 
 import contextlib
-import os
 import signal
 import socket
 import sys
@@ -13,6 +12,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 
+from workbench.base.exiting import exit_at_once
 from workbench.cli.errors import INTERRUPTED
 from workbench.engine.jobs import calls_in_machine_code
 
@@ -32,7 +32,7 @@ def _listen(signals: socket.socket, save: Callable[[], None]) -> None:
                     print("bandit-workbench: interrupted", file=sys.stderr, flush=True)
                     sys.stdout.flush()
                 finally:
-                    os._exit(INTERRUPTED)
+                    exit_at_once(INTERRUPTED)
 
 
 @contextlib.contextmanager

@@ -2,13 +2,13 @@
 
 import gc
 import importlib
-import os
 import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from workbench.base.exiting import exit_at_once
 from workbench.base.files import open_missing_streams
 from workbench.base.qt import require_qt
 from workbench.features.lessons import LESSON_SUFFIX
@@ -166,4 +166,4 @@ def launch(
     window.transport.worker.wait(300)  # so that it can kill a child process, even one that hangs
     sys.stdout.flush()
     # A compile cannot be interrupted, and everything is on disk by now.
-    os._exit(status)
+    exit_at_once(status)

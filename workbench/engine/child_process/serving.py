@@ -15,6 +15,7 @@ from workbench.base.background import Supervisor, supervised_by
 from workbench.base.declare import InputError
 from workbench.base.declare.errors import plain_message, quoted
 from workbench.base.declare.own_files import blame, last_place
+from workbench.base.exiting import exit_at_once
 from workbench.base.files import open_missing_streams
 from workbench.engine import at_work
 from workbench.engine.child_process.wire import Wire
@@ -128,4 +129,4 @@ def _monitor(status: ChildStatus) -> None:
     for kill in _last_acts:
         with contextlib.suppress(Exception):
             kill()
-    os._exit(1)
+    exit_at_once(1)
