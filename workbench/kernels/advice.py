@@ -1,4 +1,4 @@
-"""Turns the compiler's pages of report into one line: where the mistake is, and what to write."""
+"""Turns numba's long error report into one line: where the mistake is, and how to fix it."""
 
 import builtins
 import dis
@@ -68,7 +68,7 @@ def explain_report(report: str, rule: Any) -> str:
 
 
 def explain_unplaced(cause: str, rule: Any) -> str:
-    """Return a failure that came without a line, with the user's line that can have caused it."""
+    """Add the likely place in the user's code to a compile error that names no line."""
     functions = reach.users_functions(rule)
     if not functions:
         return cause
@@ -82,7 +82,7 @@ def _place(function: FunctionType, line: int | None = None) -> str:
 
 
 def _first_mistake(functions: list[FunctionType]) -> str:
-    """Return the first thing in the user's code that no rule may do, or "" if there is none."""
+    """Describe the first thing in the user's code that cannot be compiled, or return ""."""
     found = (
         f"{_place(function, step.positions and step.positions.lineno)}: {mistake}"
         for function in functions
@@ -125,7 +125,10 @@ def _mistake(function: FunctionType, step: dis.Instruction, following: dis.Instr
 
 
 def _bad_result(cause: str, functions: list[FunctionType]) -> str:
-    """Explain a rule's wrong result, which numba places in the engine's code that uses it."""
+    """Explain an error that comes from a user's rule returning the wrong type, or return "".
+
+    numba reports such an error in the engine's code that uses the result.
+    """
     call = _CALL.match(cause)
     if call is None:
         return ""
@@ -171,7 +174,7 @@ def _reworded(cause: str) -> str:
 
 
 def _with_remedy(name: str, shown: str, usual_remedy: str) -> str:
-    """Say that the function `name` is missing, and what to write in its place."""
+    """Return a message that the function `name` cannot be used in a rule, and what to use."""
     remedy = _OTHER_WAYS.get(name, usual_remedy)
     if name in _IN_PLACE_OF:
         remedy = f"use {_IN_PLACE_OF[name]} from workbench.compiled"

@@ -32,7 +32,7 @@ from workbench.kernels.streams import fork, twin_directions, twin_log_uniforms
 
 _THIRD = 1 / 3
 _GROUP = 48  # arms are drawn in groups, so that one double has a bit for each
-# A pair of tries has three forks of the luck.
+# A pair of tries uses three random streams.
 _RADII, _DIRECTIONS, _TESTS, _FORKS = range(4)
 
 
@@ -42,7 +42,7 @@ def _proposal(shape: Lanes, log_uniform: Lanes, sine: Lanes) -> Lanes:
 
 
 def _log_chance(shape: Lanes, w: Lanes) -> Lanes:
-    """Return the logarithm of the chance of accepting w.
+    """Return the log probability that Marsaglia and Tsang's test accepts the proposal w.
 
     For w ≤ −1 the result is below every value that it is compared with, so w is rejected.
     """
@@ -50,7 +50,9 @@ def _log_chance(shape: Lanes, w: Lanes) -> Lanes:
 
 
 def _tested(a: Lanes, b: Lanes, w_a: Lanes, w_b: Lanes, luck: Bits) -> Lanes:
-    """Test a try, and return the cube root of its scatter minus 1, or −1 if it is rejected.
+    """Accept or reject a pair of gamma proposals, `w_a` and `w_b`.
+
+    Return (1 + w_b)/(1 + w_a) − 1 if they are accepted, and −1 if not.
 
     The 1 is taken off because, with large shapes, the root is too near 1 for single precision.
     """
@@ -64,7 +66,10 @@ def _scatters(tested: Lanes) -> tuple[Lanes, Lanes]:
 
 
 def _two_tries(a: Lanes, b: Lanes, luck: Bits, pair: int) -> tuple[Lanes, Lanes]:
-    """Return the scatters of two tries. `pair` numbers the pairs of tries that share a `luck`."""
+    """Try twice to draw two gammas, and return each try's ratio (1 + w_b)³/(1 + w_a)³.
+
+    A rejected try gives 0. `pair` numbers the calls that share the random bits `luck`.
+    """
     logs = twin_log_uniforms(fork(luck, _FORKS * pair + _RADII))
     sines, cosines = twin_directions(fork(luck, _FORKS * pair + _DIRECTIONS))
     w_a, w_b = _proposal(a, logs, sines), _proposal(b, logs, cosines)
@@ -72,20 +77,23 @@ def _two_tries(a: Lanes, b: Lanes, luck: Bits, pair: int) -> tuple[Lanes, Lanes]
 
 
 def _share(a: Lanes, b: Lanes, scatter: Lanes) -> Lanes:
-    """Return the Beta draw x / (x + y) that has this scatter."""
+    """Return the Beta draw x / (x + y), from the `scatter` of its two gamma draws x and y."""
     x = a - _THIRD
     return x / fma(b - _THIRD, scatter, x)
 
 
 def _log_shrink(luck: Bits, shape: Lanes) -> Lanes:
-    """Return the logarithm of the factor that turns a draw of shape + 1 into one of `shape`."""
+    """Draw the log of the factor that turns a Gamma(shape + 1) draw into a Gamma(shape) one.
+
+    It is 0 if the shape is at least 1.
+    """
     return where(shape < 1.0, -exponential(luck) / maximum(shape, TINY), 0.0)
 
 
 def _twice(shape: Lanes) -> Lanes:
-    """Return the shape as both twins.
+    """Return the shape parameter twice, as a packed pair of single-precision numbers.
 
-    It is capped far above where the scatter becomes exactly 1.
+    It is capped to fit, far above where the scatter becomes exactly 1.
     """
     capped = minimum(shape, 1e36)
     return twins(capped, capped)
@@ -138,7 +146,7 @@ def fill_with_betas(into: Row, luck: Bits, a: Row, b: Row, least_shape: float) -
 
 
 def _try_every_arm(draws: Row, a: Row, b: Row, luck: Bits, first_pair: int) -> Lanes:
-    """Make one try for each arm, and return the rejected arms as the bits of a whole number.
+    """Try one Beta draw for each arm, and return a bit mask of the arms whose try was rejected.
 
     This is `_two_tries` split into short loops with no branch, which overlap in the processor.
     Between the loops, `draws` holds twins.
@@ -172,7 +180,7 @@ def _try_every_arm(draws: Row, a: Row, b: Row, luck: Bits, first_pair: int) -> L
 
 
 def _try_again(draws: Row, a: Row, b: Row, luck: Bits, pair: int, rejected: Lanes) -> Lanes:
-    """Retry each run's last two rejected arms, and return the arms that are still rejected."""
+    """Redraw each run's last two rejected arms, and return the new bit mask of rejected arms."""
     one, one_bit = leading_bit(rejected)
     other, other_bit = leading_bit(rejected - one_bit)
     a_one, a_other, b_one, b_other = a[one], a[other], b[one], b[other]

@@ -22,7 +22,7 @@ _FRACTION_TERMS = 20_000
 
 
 def entropy(p: Lanes) -> Lanes:
-    """Return the entropy of a coin with the chance `p`, in nats."""
+    """Return the entropy, in nats, of a Bernoulli distribution with probability `p`."""
     return -(p * log(p) + (1.0 - p) * log(1.0 - p))
 
 
@@ -52,9 +52,11 @@ def log_beta(a: Lanes, b: Lanes) -> Lanes:
 
 
 def _beta_fraction(a: Lanes, b: Lanes, x: Lanes, needed: Mask) -> Lanes:
-    """Return I_x(a, b) ÷ (xᵃ(1−x)ᵇ / aB(a, b)) in the `needed` lanes.
+    """Return the continued fraction for the incomplete Beta function, in the `needed` lanes.
 
-    It uses the continued fraction of DLMF 8.17.22.
+    That is I_x(a, b) ÷ (xᵃ(1−x)ᵇ / aB(a, b)).
+
+    The formula is DLMF 8.17.22.
     """
     upper, lower = lanes(1.0), lanes(1.0)
     scale = 1.0 / (1.0 - (a + b) * x / (a + 1.0))

@@ -28,7 +28,7 @@ _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 def symbol_for(digest: str) -> str:
-    """Return the name of the code with this fingerprint, in the cache and in this process."""
+    """Return the symbol name for the compiled code of a rule whose hash is `digest`."""
     key = hashlib.sha256(f"{toolchain()} {digest}".encode())
     return f"kernel_{key.hexdigest()[:32]}"
 
@@ -40,7 +40,7 @@ def file_name(symbol: str, processor: Processor) -> str:
 
 
 def lacks(symbol: str) -> bool:
-    """Tell whether the code is missing from a cache that could store it."""
+    """Tell whether this code is not yet in the cache, and the cache folder is writable."""
     if read(symbol):
         return False
     with contextlib.suppress(OSError):
@@ -84,7 +84,7 @@ def write(symbol: str, codes: Mapping[Processor, bytes]) -> None:
 
 @functools.cache
 def toolchain() -> str:
-    """Describe what turns a rule into machine code: this folder, the libraries and the system."""
+    """Return a text that identifies the compiler: this folder's source, libraries and system."""
     import llvmlite
 
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))

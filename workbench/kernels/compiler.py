@@ -42,7 +42,7 @@ _in_other_process: dict[KernelRule, subprocess.Popen[bytes] | None] = {}
 
 
 def compiled(rule: KernelRule) -> Kernel:
-    """Return the kernel of a rule, compiling it if need be, or raise `RuleError`.
+    """Return a rule's compiled code, from the cache if possible. Raise `RuleError` if it fails.
 
     A rule that reaches a user's code is read again at each call, since a notebook may have changed
     it.

@@ -21,7 +21,7 @@ _PLAIN = (type(None), type(...), bool, int, float, complex, str, bytes, range, s
 
 
 class Fingerprint(NamedTuple):
-    """The hash of a rule, and how long it can be trusted."""
+    """The hash of a rule's code and constants, with what is needed to tell if it may be cached."""
 
     digest: str
     is_built_in: bool  # it reaches no user's code, so its fingerprint never changes
@@ -29,7 +29,7 @@ class Fingerprint(NamedTuple):
 
 
 def fingerprint(rule: Callable[..., Any]) -> Fingerprint:
-    """Return the fingerprint of a rule, with every function and constant that it reaches."""
+    """Return a hash of a rule, covering every function and constant that it uses."""
     describer = _Describer()
     description = repr(describer.describe(rule))
     digest = hashlib.sha256(description.encode()).hexdigest()

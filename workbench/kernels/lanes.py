@@ -58,12 +58,12 @@ def any_lane(condition: Mask) -> bool:
 
 
 def first_lane(value: Lanes) -> float:
-    """Return the value of the first lane."""
+    """Return the first of the eight runs' values, as a plain float."""
     return float(np.ravel(value)[0])
 
 
 def lane_sum(value: Lanes) -> float:
-    """Return the sum over all lanes."""
+    """Return the sum of the eight runs' values, as a plain float."""
     return float(np.broadcast_to(value, WIDTH).sum())
 
 
@@ -139,32 +139,32 @@ def as_float(pattern: Bits) -> Lanes:
 
 
 def twins(first: Real, second: Real) -> Lanes:
-    """Pack two numbers into twins."""
+    """Pack two numbers, in single precision, into each run's 64 bits. Such pairs are *twins*."""
     pairs = np.stack([np.broadcast_to(first, WIDTH), np.broadcast_to(second, WIDTH)], axis=1)
     return _lanes(pairs.ravel(), np.float32)
 
 
 def first_twin(both: Lanes) -> Lanes:
-    """Return the first number of each pair of twins."""
+    """Unpack the first of the two single-precision numbers that `twins` packed for each run."""
     return lanes(vector(both)[0::2])
 
 
 def second_twin(both: Lanes) -> Lanes:
-    """Return the second number of each pair of twins."""
+    """Unpack the second of the two single-precision numbers that `twins` packed for each run."""
     return lanes(vector(both)[1::2])
 
 
 def twin_bits(both: Lanes) -> Bits:
-    """Return the 64 bits in which twins are stored."""
+    """Reinterpret each pair of single-precision numbers (twins) as 64 bits."""
     return cast(Bits, vector(both, np.float32).view(np.uint64))
 
 
 def as_twins(pattern: Bits) -> Lanes:
-    """Return the twins that are stored in these 64 bits."""
+    """Reinterpret 64 bits as a pair of single-precision numbers (twins)."""
     return _lanes(vector(pattern, np.uint64).view(np.float32))
 
 
 def halves(pattern: Bits) -> Lanes:
-    """Return twins that hold the low 32 bits and the high 32 bits, each as a whole number."""
+    """Convert the low and the high 32 bits, as whole numbers, to a single-precision pair."""
     each_lane = np.full(WIDTH, vector(pattern), np.uint64)
     return _lanes(each_lane.view(np.uint32), np.float32)

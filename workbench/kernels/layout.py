@@ -76,7 +76,7 @@ class Layout:
         return self.plain_vectors(arms) + sum(map(_size, shapes.values()))
 
     def entry(self, name: str) -> int:
-        """Return the index of a name's entry in the packed constants.
+        """Return the index at which a constant or a shaped field is described in `pack`'s array.
 
         A number's entry is its value. A list's is its start and its length, and a shaped field's is
         its start and its shape.
@@ -110,7 +110,10 @@ class Layout:
         return len(self.run_fields) + self.arm_fields.index(name) * arms
 
     def place(self, name: str, arms: int, packed: Floats | None) -> tuple[int, tuple[int, ...]]:
-        """Return a field's first vector and its shape. Only a shaped field needs `packed`."""
+        """Return the index of a field's first vector, and its shape.
+
+        Only a shaped field needs `packed`, the array from `pack`.
+        """
         if name in self.run_fields:
             return self.start_of(name, arms), ()
         if name in self.arm_fields:
@@ -136,5 +139,5 @@ ARM_FEATURE_COUNT = "arm_feature_count"
 
 
 def _size(shape: tuple[int, ...]) -> int:
-    """Return a shaped field's size. It is never 0, so a stray index has a harmless place to go."""
+    """Return a shaped field's size. It is at least 1, since a bad index is redirected to 0."""
     return max(math.prod(shape), 1)

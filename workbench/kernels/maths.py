@@ -128,7 +128,7 @@ def single_log(x: Lanes) -> Lanes:
 
 
 def _twin_log_parts(x: Lanes) -> tuple[Lanes, Lanes]:
-    """Return two parts whose sum is ln x: the first terms of ln(1 + excess), and the rest.
+    """Return two parts that add up to ln x: the start of its power series, and the rest.
 
     `x` is split as in `_split`.
     """
@@ -145,7 +145,7 @@ def _start_of_log_series(excess: Lanes) -> Lanes:
 
 
 def twin_log(x: Lanes) -> Lanes:
-    """Return the natural logarithms of twins, which must be above 0."""
+    """Return the natural logarithms of single-precision pairs (twins), which must be above 0."""
     start, rest = _twin_log_parts(x)
     return start + rest
 

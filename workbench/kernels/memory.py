@@ -103,7 +103,10 @@ def has_states(s: State) -> bool:
 
 
 def extras(s: State) -> State:
-    """Return the fields of `layout.EXTRAS`. They exist only if `has_offers` or `has_states`."""
+    """Return the state that holds the available arms, the next segment and the carry.
+
+    These fields, `layout.EXTRAS`, exist only if `has_offers` or `has_states`.
+    """
     return cast(State, cast(ArrayState, s)._extras())
 
 
@@ -122,7 +125,7 @@ def call(kernel: int, argument: int, operation: int) -> int:
 
 
 def stand_in_address(rule: KernelRule) -> int:
-    """Return a negative number by which an uncompiled `call` can run this rule uncompiled too."""
+    """Return a fake, negative address, with which `call` runs this rule as plain Python."""
     if rule not in _uncompiled:
         _uncompiled.append(rule)
     return -_uncompiled.index(rule) - 1

@@ -1,4 +1,4 @@
-"""Every use of a name that numba does not promise to keep.
+"""Holds every use of numba's private API, which may change in any release.
 
 The other modules use only `numba`, `numba.types` and `numba.extending`. After an upgrade of numba,
 the tests of this file show which name has changed.
@@ -16,7 +16,7 @@ from numba.core.typing import templates
 
 
 class _Unloaded:
-    """Stands in for numba's code generator, which has not loaded any of our code."""
+    """A proxy for numba's code generator, for code that numba compiles but never loads."""
 
     def __init__(self, real: Any) -> None:
         self._real = real
@@ -73,7 +73,10 @@ declare_function = cgutils.get_or_insert_function
 
 
 def type_calls(function: Any, typer: Callable[[tuple[Any, ...]], Any]) -> None:
-    """Have `typer` turn the argument types of a call into a `signature`, or None to refuse them."""
+    """Register `typer` with numba to type calls of `function`.
+
+    It takes the argument types, and returns a `signature`, or None if they do not fit.
+    """
 
     class Template(templates.AbstractTemplate):
         def generic(self, given: tuple[Any, ...], _: Any) -> Any:
@@ -83,7 +86,10 @@ def type_calls(function: Any, typer: Callable[[tuple[Any, ...]], Any]) -> None:
 
 
 def type_attributes(kind: type, typer: Callable[[Any, str], Any]) -> None:
-    """Have `typer` give the type of an attribute of a `kind` of type, or None if it has none."""
+    """Register `typer` with numba to type the attributes of values of the type `kind`.
+
+    It returns None for an attribute that does not exist.
+    """
 
     class Template(templates.AttributeTemplate):
         key = kind
@@ -95,7 +101,7 @@ def type_attributes(kind: type, typer: Callable[[Any, str], Any]) -> None:
 
 
 def lower_as_placeholder(kind: type) -> None:
-    """Let code use constants of a type that says everything about them, so they need no data."""
+    """Compile constants of the numba type `kind` to a dummy, since the type holds their data."""
     imputils.lower_constant(kind)(lambda context, *_: context.get_dummy_value())
 
 
@@ -117,7 +123,7 @@ def compiling_unoptimised() -> Iterator[None]:
 
 
 def holds_addresses(cfunc: Any) -> bool:
-    """Tell whether compiled code points into this process, as it does for a large array."""
+    """Tell whether compiled code holds addresses of this process, and so cannot be cached."""
     return bool(cfunc._library.has_dynamic_globals)
 
 

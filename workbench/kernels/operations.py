@@ -46,7 +46,7 @@ def power(base: Lanes, exponent: Lanes) -> Lanes:
 
 
 class Operation(NamedTuple):
-    """One operator or function, in both of its forms."""
+    """An operator or function of a user's formula, as a NumPy function and as code to compile."""
 
     on_arrays: Callable[..., Any]  # NumPy's function is the definition
     code: str  # the same in a compiled rule, with {} for each argument

@@ -51,7 +51,7 @@ def host() -> Processor:
 
 
 def levels() -> tuple[Processor, ...]:
-    """Return the common levels of this processor's family, with the fastest first."""
+    """Return the standard instruction sets of this processor's family, with the fastest first."""
     return next((found for start, found in _LEVELS.items() if system().startswith(start)), ())
 
 

@@ -1,4 +1,4 @@
-"""Finds what a rule reaches: the helpers and constants that become part of its machine code."""
+"""Finds the functions and constants that a rule uses, which become part of its machine code."""
 
 import dis
 import functools
@@ -68,7 +68,7 @@ def outside_values(function: FunctionType) -> dict[str, Any]:
 
 
 def attributes_read(module: ModuleType, names: CodeNames) -> dict[str, Any]:
-    """Return what a function with these names may read from a module, as in `compiled.exp(x)`."""
+    """Return the attributes of `module` that a function may read, given the `names` in its code."""
     return {name: getattr(module, name) for name in names.attributes if hasattr(module, name)}
 
 

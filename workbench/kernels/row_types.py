@@ -47,7 +47,7 @@ class Span(types.Type):
 
 
 class LaneSpan(Span):
-    """The type of `s.matrix[arm]` when each run has its own arm, and so its own part of a field."""
+    """numba's type for `s.matrix[arm]` when `arm` differs between runs."""
 
     def __init__(self, checked: bool, axes: int) -> None:
         super().__init__("Row of each run", checked, axes)
@@ -85,9 +85,9 @@ def load_constant(builder: Any, pointer: Any, index: int = 0) -> Any:
 
 
 def _report(builder: Any, kind: Span, span: Any, outside: Any) -> None:
-    """Emit code that notes a stray index.
+    """Emit code that reports an index out of range, if `outside` is true.
 
-    Only the tests' pass checks built-in rules, and it traps.
+    For a user's rule, it sets the fault flag. Built-in rules are checked only in tests, and trap.
     """
     with builder.if_then(outside, likely=False):
         if kind.checked:
@@ -98,7 +98,7 @@ def _report(builder: Any, kind: Span, span: Any, outside: Any) -> None:
 
 
 def _place(builder: Any, kind: Span, span: Any, index: Any) -> Any:
-    """Emit a check of an index. A stray one is reported and becomes 0, so the kernel can finish."""
+    """Emit a bounds check. A bad index is reported and becomes 0, so the kernel can finish."""
     if not (kind.checked or CHECK_EVERYTHING):
         return index
     outside = builder.icmp_unsigned(">=", index, builder.extract_value(span, 1))
@@ -107,7 +107,7 @@ def _place(builder: Any, kind: Span, span: Any, index: Any) -> Any:
 
 
 def _valid(builder: Any, kind: Span, span: Any, index: Any) -> Any:
-    """Emit the check of `_place` for an index that differs between lanes."""
+    """Emit a bounds check for an index that differs between lanes. A bad index becomes 0."""
     if kind.checked or CHECK_EVERYTHING:
         length = builder.sitofp(builder.extract_value(span, 1), F64)
         lengths = packed_lanes(builder, [length] * WIDTH)
@@ -212,7 +212,7 @@ def _define_row(kind: Span) -> None:
 
 
 def _inner_axes(builder: Any, kind: Span, span: Any) -> tuple[Any, Any]:
-    """Return the span without its first axis, and the vectors that one index of that axis holds."""
+    """Return the span without its first axis, and that axis's stride in vectors."""
     shape = builder.extract_value(span, 2)
     lengths = [builder.fptosi(load_constant(builder, shape, n), I64) for n in range(kind.axes - 1)]
     inner = builder.insert_value(span, lengths[0], 1)
@@ -230,7 +230,7 @@ def _lane_part(builder: Any, kind: Span, span: Any, offsets: Any, index: Any) ->
 
 
 def _define_rows(kind: Span) -> None:
-    """Define indexing for a field with several axes. It takes the first axis away."""
+    """Teach numba to index a field with several axes. Each index removes the first axis."""
 
     def part(builder: Any, span: Any, index: Any) -> Any:
         inner, size = _inner_axes(builder, kind, span)
@@ -249,7 +249,7 @@ def _define_rows(kind: Span) -> None:
 
 
 def _define_lane_spans(checked: bool) -> None:
-    """Define further indexing of a `LaneSpan`, and its length."""
+    """Teach numba `[]` and `len` for a `LaneSpan`: a field already indexed by each run's value."""
     kinds = [LaneSpan(checked, axes) for axes in range(1, MOST_AXES)]
     last = kinds[0]
 

@@ -63,7 +63,7 @@ class RuleCopy:
         return copy
 
     def _jitted(self, dispatcher: Any) -> Any:
-        """Copy an `@njit` function with its options. Its cache is left, since that misses edits."""
+        """Copy an `@njit` function with its options, but not its cache, which misses edits."""
         if dispatcher not in self._copies:
             self._copies[dispatcher] = dispatcher  # in case it calls itself
             copy = self._function(dispatcher.py_func)

@@ -1,6 +1,6 @@
 """Exact samplers for distributions other than the uniform, the normal and the Beta.
 
-A rejection loop goes on while any lane still needs a draw. Each try has its own luck, and a lane
+A rejection loop goes on while any lane still needs a draw. Each try has new random bits. A lane
 keeps its first success, so a run's draw never depends on the runs beside it.
 """
 

@@ -134,7 +134,7 @@ class _FieldFinder:
         return packed(self._builder, SPAN, start, length, shape or start, self._member("fault"))
 
     def extras_address(self) -> Any:
-        """Return the address after the segment and the context."""
+        """Return the address of the `EXTRAS` fields, which follow the segment and the context."""
         vectors = self._builder.add(self._member("features"), I64(1))
         return self._offset("context", self._builder.mul(vectors, I64(WIDTH)))
 

@@ -42,7 +42,7 @@ _FIRST_PURPOSE = np.uint64(1 << 63)
 
 
 class _Purposes(NamedTuple):
-    """What a step's luck can be used for. Each purpose has a stream of its own."""
+    """The uses of random numbers in a step. Each has an independent random stream."""
 
     PROBLEM: int = 0  # the means, their drift, and contexts
     REWARD: int = 1
@@ -67,7 +67,7 @@ def fork(luck: Bits, index: Real) -> Bits:
 
 
 def run_key(seed: int, run: Lanes) -> Lanes:
-    """Return the 64 bits that identify a run of a seed.
+    """Return a run's random key: 64 bits, derived from the seed and the run's number.
 
     Like all state, they are stored as a float.
     """
@@ -75,12 +75,12 @@ def run_key(seed: int, run: Lanes) -> Lanes:
 
 
 def step_luck(key: Lanes, purpose: int, t: int) -> Bits:
-    """Return a run's luck for one purpose at step `t`. Fork it before you spend it."""
+    """Return a run's random bits for one `purpose` at step `t`. `fork` them before drawing."""
     return as_bits(key) + fork(fork(bits(purpose) + _FIRST_PURPOSE, 0), t)
 
 
 def attempt_luck(key: Lanes, purpose: int, t: int, attempt: int) -> Bits:
-    """Return `step_luck` for a step that is tried again. This relies on `t` being below 2³²."""
+    """Return new random bits for each `attempt` at step `t`, which must be below 2³²."""
     return step_luck(key, purpose, t + (attempt << 32))
 
 
@@ -95,12 +95,12 @@ def one_of(luck: Bits, count: Real) -> Lanes:
 
 
 def normal_radius(luck: Bits) -> Lanes:
-    """Return the radius of Box and Muller's method, from 40 bits. It can reach 7.5."""
+    """Draw the radius for Box and Muller's method, from the top 40 bits. It can reach 7.5."""
     return lanes(sqrt(-2.0 * single_log(uniform(luck & _HIGH_40) + 2.0**-41)))
 
 
 def direction(luck: Bits) -> tuple[Lanes, Lanes]:
-    """Return the sine and cosine of a random angle, from the 24 bits that the radius leaves."""
+    """Return the sine and cosine of a random angle, drawn from the low 24 bits of `luck`."""
     half_turn = single(uniform(luck << 41) + (2.0**-24 - 0.5))
     sign = (luck >> 23) << 63
     cosine = as_float(as_bits(lanes(single_sin_pi(0.5 - abs(half_turn)))) ^ sign)
@@ -118,7 +118,7 @@ def normal_pair(luck: Bits) -> tuple[Lanes, Lanes]:
 
 
 def normals_from_luck(row: Row) -> None:
-    """Fill a row of even length with normal draws. Each even place holds the luck for its pair.
+    """Fill a row of even length with normal draws, from the random bits at its even indexes.
 
     The draws are those of `normal_pair`. Two short loops overlap better in the processor than one.
     """
@@ -135,12 +135,12 @@ def normal(luck: Bits) -> Lanes:
 
 
 def twin_log_uniforms(luck: Bits) -> Lanes:
-    """Return twins that are the logarithms of two draws from (0, 1], of 32 bits each."""
+    """Return the logs of two uniform draws from (0, 1], as a single-precision pair (twins)."""
     return twin_log(fma(halves(luck), 2.0**-32, 2.0**-33))
 
 
 def twin_directions(luck: Bits) -> tuple[Lanes, Lanes]:
-    """Return the sines and the cosines of two random angles, as twins."""
+    """Return the sines and the cosines of two random angles, as single-precision pairs (twins)."""
     half_turn = fma(halves(luck), 2.0**-32, -0.5)
     signs = (luck << 31) & _TWIN_SIGNS
     cosine = as_twins(twin_bits(single_sin_pi(0.5 - abs(half_turn))) ^ signs)

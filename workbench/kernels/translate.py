@@ -24,7 +24,7 @@ class Translation(NamedTuple):
 
     module: llvm.ModuleRef
     source: RuleCopy
-    holds_addresses: bool  # numba points at a large array, where it copies a small one
+    holds_addresses: bool  # true if numba refers to a large array by its address
 
 
 def translate(rule: Callable[[int, int], int], name: str) -> Translation:

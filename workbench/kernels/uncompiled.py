@@ -27,7 +27,7 @@ def vectors_at(address: int, shape: tuple[int, ...]) -> Floats:
 
 
 def _checked(name: str, length: int, index: Any) -> Any:
-    """Return the index as one whole number or as one for each lane, or raise `IndexError`."""
+    """Return the index as an integer, or one for each lane. Raise `IndexError` if out of range."""
     given = np.asarray(index)
     outside = ~((given > -1) & (given < length))
     if outside.any():

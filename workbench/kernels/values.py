@@ -31,7 +31,7 @@ class Numbers:
 
 
 class Field:
-    """Any name that a rule's class declares."""
+    """The type of a field or a parameter that a rule reads from `s`, for type checking."""
 
 
 class State:

@@ -36,7 +36,7 @@ class VectorKind(types.Type):
         super().__init__(name)
 
     def accepts(self, other: Any) -> bool:
-        """Tell whether a value of the type `other`, such as a plain number, can stand for it."""
+        """Tell whether the type `other`, such as a plain number, converts to this vector type."""
         if isinstance(self.scalar, types.Float):
             return other == self or isinstance(other, types.Integer | types.Float | types.Boolean)
         kind = types.Integer if self.scalar == types.uint64 else types.Boolean
