@@ -225,3 +225,22 @@ print(wb.simulate(experiment).summary["regret"][0])
 @pytest.mark.skipif(sys.platform != "linux", reason="it relies on where Linux maps memory")
 def test_a_kernel_may_land_far_from_its_constants():
     assert float(subprocess.check_output([sys.executable, "-c", SCATTERED_MEMORY])) == 1
+
+
+WHILE_NUMBA_LOADS = """
+import sys, time
+from concurrent.futures import ThreadPoolExecutor
+from workbench.engine.forced import force_pull
+from workbench.kernels.fingerprint import fingerprint
+
+alone = fingerprint(force_pull).digest
+loading = ThreadPoolExecutor().submit(__import__, "numba")
+while "numba" not in sys.modules:
+    time.sleep(0.001)
+assert fingerprint(force_pull).digest == alone
+loading.result()
+"""
+
+
+def test_a_kernel_can_be_looked_up_while_another_thread_starts_the_compiler():
+    subprocess.run([sys.executable, "-c", WHILE_NUMBA_LOADS], check=True, timeout=120)

@@ -2,6 +2,7 @@
 
 import dis
 import functools
+import importlib
 import itertools
 import os
 import sys
@@ -101,9 +102,17 @@ def library_name(value: Any) -> str | None:
     return None
 
 
+def _numba_is_loaded() -> bool:
+    """Tell whether anything has imported numba. If not, no function can use it yet."""
+    if "numba" not in sys.modules:
+        return False
+    importlib.import_module("numba")  # waits, if another thread is still importing it
+    return True
+
+
 def is_jitted(value: Any) -> bool:
     """Tell whether a value is a function under numba's `@njit`."""
-    if "numba" not in sys.modules:  # then there is none, and the slow import is saved
+    if not _numba_is_loaded():
         return False
     from numba.extending import is_jitted
 
@@ -112,7 +121,7 @@ def is_jitted(value: Any) -> bool:
 
 def is_overloaded(function: FunctionType) -> bool:
     """Tell whether a user's `@overload` gives numba other code than the function's own."""
-    if is_built_in(function) or "numba" not in sys.modules:
+    if is_built_in(function) or not _numba_is_loaded():
         return False
     from workbench.kernels.numba_internals import has_overload
 
