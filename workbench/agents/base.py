@@ -179,7 +179,7 @@ class Agent(Spec):
         return {"buffer": (self.buffer_length(problem),)}
 
     def context_vectors(self, problem: Problem) -> int:
-        """Return how many values of the context must be kept with a late reward.
+        """Return how many values of a pull's context to store until its delayed reward arrives.
 
         That is 1 for `s.segment`, and one more for each feature that the rules read.
         """

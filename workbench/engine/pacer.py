@@ -84,7 +84,11 @@ class Pacer:
             self._slowdown = max(slowdown, self._slowdown / 8, _LEAST_SLOWDOWN)
 
     def _advance(self, cohorts: Sequence[Cohort], last: int, scored: bool, keeps: bool) -> float:
-        """Take the cohorts to step `last`, and return the seconds that it took."""
+        """Simulate the cohorts' runs up to step `last`, and return the seconds that it took.
+
+        With `scored`, each run's scores are worked out too. With `keeps`, the runs' state is kept,
+        so that they can go on later.
+        """
         compiled(drive)  # before the clock starts
         began = time.perf_counter()
         orders = []

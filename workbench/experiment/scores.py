@@ -1,6 +1,7 @@
 """The scores that a run is judged by.
 
-To add one, declare it here. The engine, the tables, the plots of studies and the files follow.
+To add one that follows from `RunTotals`, declare it here. The engine, the tables, the plots of
+studies and the files then have it too.
 """
 
 from collections.abc import Callable, Iterable

@@ -33,7 +33,7 @@ from workbench.results.report import Report
 
 @dataclass(frozen=True)
 class StageSetup:
-    """What the stage, the game or the by-hand mode needs."""
+    """The experiment, run and step with which a scene opens its stage, game or worksheet."""
 
     kind: str
     experiment: Experiment

@@ -139,7 +139,7 @@ class Transport(QObject):
 
     @property
     def position(self) -> int:
-        """The step that was last asked for, even if the worker has not yet got there."""
+        """The step that is shown or, during a jump to another step, the one being jumped to."""
         return (
             self.request.seek
             if self.snapshot.request.seeks != self.request.seeks
