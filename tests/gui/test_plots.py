@@ -177,11 +177,10 @@ def test_no_arm_has_a_colour_as_strong_as_an_agent():
     assert max(map(chroma, arms)) < min(map(chroma, AGENT_COLOURS[:9]))
 
 
-def test_axes_are_drawn_before_any_run():
+def test_every_plot_shows_words_before_any_run():
     waiting = Subject(workbench.load("ten-armed"))
-    assert PLOTS["optimal"].figure(waiting).x.span == (1, 1000)
-    assert list(PLOTS["intervals"].figure(waiting).x.names.values())[-1] == "10"
     for plot in PLOTS.values():
+        assert plot.figure(waiting).empty == plot.placeholder
         assert np.ptp(pixels(image([plot.figure(None)], Page(400, 250)))) > 0
 
 

@@ -25,8 +25,8 @@ def press(window, *keys):
         QTest.keyClick(window.focusWidget() or window, key)
         pump()
         show = window.workspaces.page("learn").presentation
-        if show and (slide := show.slide):
-            until(lambda slide=slide: slide.visuals or slide.has_failed)
+        if show and show.slide:
+            until(lambda show=show: show.slide.visuals or show.slide.has_failed)
 
 
 def on_screen(slide):
@@ -182,11 +182,10 @@ def test_a_choice_is_repainted_when_it_gets_its_tick(window, tmp_path, monkeypat
 
 
 def test_a_game_that_the_clicker_passes_over_says_so(window):
-    window.workspaces.go_to("learn")
-    present(window, PROJECTOR)
-    window.open_lesson("tie-game")
     learn = window.workspaces.page("learn")
-    until(lambda: learn.presentation)
+    window.open_lesson("tie-game")
+    until(lambda: learn.view)
+    present(window, PROJECTOR)
     press(window, Key.Key_PageDown)
     slide = learn.presentation.slide
     until(lambda: slide.visuals.live.game)
