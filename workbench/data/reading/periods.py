@@ -30,7 +30,7 @@ class Periods:
 
 
 def find_periods(table: Table, request: Request, taken: set[int]) -> Periods:
-    """Read the column of periods that the request names, or look for one outside `taken`.
+    """Read each row's day or week from the requested column, or from one that is not `taken`.
 
     If the named column cannot be read, a simulation gets no periods, and an A/B analysis an error.
     """

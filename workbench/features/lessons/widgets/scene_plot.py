@@ -1,4 +1,4 @@
-"""One plot of a scene. It can be sketched on, and uncovers its results from left to right."""
+"""A lesson's plot. The student sketches a prediction on it, and then its results are uncovered."""
 
 from dataclasses import replace
 
