@@ -150,6 +150,27 @@ def test_a_row_does_not_depend_on_its_neighbours_or_on_being_compiled():
     np.testing.assert_allclose(draw_rows(ones, ones, 64, fill_rows), alike, rtol=1e-4)
 
 
+def fill_normal_rows(address, arms):
+    """As `fill_rows`, but a draw is a normal of the row minus the same one drawn by itself."""
+    rows = struct_at(Rows, address, 0)
+    size = 1 + 3 * arms
+    everything = row(rows.address, rows.blocks * size)
+    for block in range(rows.blocks):
+        luck = as_bits(everything[block * size])
+        draws = part_of(everything, block * size + 1 + 2 * arms, arms)
+        streams.fill_with_normals(draws, luck)
+        for a in range(arms):
+            one, other = normal_pair(fork(luck, a - a % 2))
+            draws[a] -= other if a % 2 else one
+    return 0
+
+
+@pytest.mark.parametrize("arms", [1, 2, 3, 4, 7, 10])
+def test_a_row_of_normals_has_the_very_bits_of_its_pairs(arms):
+    ones = np.ones(arms)
+    assert not draw_rows(ones, ones, DRAWS, compiled(fill_normal_rows).run).any()
+
+
 def test_beta_with_vast_shapes_is_their_share():
     draws = evaluate(lambda _, key, b: beta(fork(as_bits(key), 0), b / 3, b), 0, KEYS[:8], 3e50)
     assert draws == pytest.approx(0.25, rel=1e-12)

@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.agents.base import Agent, Group
 from workbench.agents.beliefs import Belief, BetaBelief, NormalBelief
+from workbench.agents.choosing import Race, entered, new_race, race_of
 from workbench.agents.mixins import AssumesModel, scaled
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback, Rules
@@ -19,16 +20,15 @@ from workbench.kernels.lanes import (
     Bits,
     Lanes,
     State,
-    as_bits,
-    as_float,
     fma,
+    lanes,
     maximum,
     sqrt,
     where,
 )
 from workbench.kernels.layout import Floats
 from workbench.kernels.maths import INF
-from workbench.kernels.streams import fork, normal_pair
+from workbench.kernels.streams import fill_with_normals
 from workbench.testbeds import Problem
 
 
@@ -40,7 +40,7 @@ class Model(NamedTuple):
 
     evidence: Callable[[State, Lanes], Lanes]
     posterior: Callable[[State, Lanes, Lanes], tuple[Lanes, Lanes]]
-    draw_scores: Callable[[State, Bits], None]
+    draw_scores: Callable[[State, Bits], Race]  # fills `s.score`, and returns its race
     moments: Callable[[Lanes, Lanes], tuple[Lanes, Lanes]]  # mean and variance
 
 
@@ -48,9 +48,10 @@ def _beta_posterior(s: State, count: Lanes, wins: Lanes) -> tuple[Lanes, Lanes]:
     return s.prior[0] + wins, s.prior[1] + maximum(count - wins, 0.0)
 
 
-def _beta_draws(s: State, luck: Bits) -> None:
+def _beta_draws(s: State, luck: Bits) -> Race:
     least_shape = min(float(s.prior[0]), float(s.prior[1]))
     fill_with_betas(s.score, luck, s.first, s.second, least_shape)
+    return race_of(s.score)
 
 
 def _beta_moments(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
@@ -69,14 +70,16 @@ def _normal_posterior(s: State, count: Lanes, total: Lanes) -> tuple[Lanes, Lane
     return where(weight > 0.0, centre, INF), where(weight > 0.0, s.noise_sd / sqrt(weight), 0.0)
 
 
-def _normal_draws(s: State, luck: Bits) -> None:
-    for a in range(0, s.arms, 2):  # two short loops overlap better in the processor than one
-        s.score[a] = as_float(fork(luck, a))
-    for a in range(0, s.arms, 2):
-        one, other = normal_pair(as_bits(s.score[a]))
-        s.score[a] = fma(s.second[a], one, s.first[a])
-        if a + 1 < s.arms:
-            s.score[a + 1] = fma(s.second[a + 1], other, s.first[a + 1])
+def _normal_draws(s: State, luck: Bits) -> Race:
+    fill_with_normals(s.score, luck)
+    race = new_race()
+    arm = lanes(0.0)
+    for a in range(s.arms):
+        draw = fma(s.second[a], s.score[a], s.first[a])
+        s.score[a] = draw
+        race = entered(race, arm, draw)
+        arm += 1.0
+    return race
 
 
 def _normal_moments(centre: Lanes, spread: Lanes) -> tuple[Lanes, Lanes]:

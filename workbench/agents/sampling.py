@@ -16,6 +16,7 @@ from workbench.agents.choosing import (
     offer_count,
     on_offer,
     pick_largest,
+    pick_winner,
 )
 from workbench.agents.moments import Moment, among_largest, largest_on_offer
 from workbench.agents.posteriors import BETA, NORMAL, Bayesian, Model, bayes_rules
@@ -95,8 +96,7 @@ class Thompson(Bayesian):
         draw_scores = model.draw_scores
 
         def choose(s: State, t: int, luck: Bits) -> Lanes:
-            draw_scores(s, luck)
-            return pick_largest(s, s.score, luck)
+            return pick_winner(s, draw_scores(s, luck), s.score, luck)
 
         return bayes_rules(model)._replace(choose=choose)
 

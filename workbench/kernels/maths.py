@@ -7,6 +7,7 @@ highest power first. They reach double precision unless they say otherwise.
 import math
 
 from workbench.kernels.lanes import (
+    Bits,
     Lanes,
     Real,
     as_bits,
@@ -19,6 +20,7 @@ from workbench.kernels.lanes import (
     minimum,
     single,
     twin_bits,
+    twins,
     where,
 )
 
@@ -125,6 +127,17 @@ def single_log(x: Lanes) -> Lanes:
     """Return the natural logarithm in single precision. `x` may be any positive double."""
     exponent, excess = _split(x)
     return _log_of_parts(single(exponent), single(excess), _SHORT_ATANH)
+
+
+def single_logs(first: Lanes, second: Lanes) -> Lanes:
+    """Return the `single_log` of two doubles, as a single-precision pair (twins)."""
+    one, other = _split(first), _split(second)
+    return _log_of_parts(twins(one[0], other[0]), twins(one[1], other[1]), _SHORT_ATANH)
+
+
+def twin_fractions(pattern: Bits) -> Lanes:
+    """Return twins from 1 to 2, whose digits are the low 23 bits of each half of `pattern`."""
+    return as_twins(pattern & _TWIN_FRACTION | _TWIN_ONE_BITS)
 
 
 def _twin_log_parts(x: Lanes) -> tuple[Lanes, Lanes]:

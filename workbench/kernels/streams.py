@@ -20,15 +20,24 @@ from workbench.kernels.lanes import (
     as_float,
     as_twins,
     bits,
+    first_twin,
     floor,
     fma,
     halves,
     lanes,
+    second_twin,
     single,
     sqrt,
     twin_bits,
 )
-from workbench.kernels.maths import ONE_BITS, single_log, single_sin_pi, twin_log
+from workbench.kernels.maths import (
+    ONE_BITS,
+    single_log,
+    single_logs,
+    single_sin_pi,
+    twin_fractions,
+    twin_log,
+)
 
 # SplitMix64's increment and multipliers (Steele, Lea and Flood, 2014; Stafford's variant 13).
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -36,6 +45,7 @@ _FIRST = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND = np.uint64(0x94D049BB133111EB)
 
 _HIGH_40 = np.uint64(0xFFFFFFFFFF000000)
+_LOW_HALF = 0xFFFFFFFF
 _TWIN_SIGNS = np.uint64(0x8000000080000000)
 # Purposes lie above every seed, so a run's key and a step's key can never trade places.
 _FIRST_PURPOSE = np.uint64(1 << 63)
@@ -94,17 +104,14 @@ def one_of(luck: Bits, count: Real) -> Lanes:
     return floor(uniform(luck) * count)
 
 
+def _fine_uniform(luck: Bits) -> Lanes:
+    """Draw evenly from (0, 1) with the top 40 bits, so that a normal draw can reach 7.5."""
+    return uniform(luck & _HIGH_40) + 2.0**-41
+
+
 def normal_radius(luck: Bits) -> Lanes:
-    """Draw the radius for Box and Muller's method, from the top 40 bits. It can reach 7.5."""
-    return lanes(sqrt(-2.0 * single_log(uniform(luck & _HIGH_40) + 2.0**-41)))
-
-
-def direction(luck: Bits) -> tuple[Lanes, Lanes]:
-    """Return the sine and cosine of a random angle, drawn from the low 24 bits of `luck`."""
-    half_turn = single(uniform(luck << 41) + (2.0**-24 - 0.5))
-    sign = (luck >> 23) << 63
-    cosine = as_float(as_bits(lanes(single_sin_pi(0.5 - abs(half_turn)))) ^ sign)
-    return lanes(single_sin_pi(half_turn)), cosine
+    """Draw the radius for Box and Muller's method."""
+    return lanes(sqrt(-2.0 * single_log(_fine_uniform(luck))))
 
 
 def normal_pair(luck: Bits) -> tuple[Lanes, Lanes]:
@@ -113,20 +120,43 @@ def normal_pair(luck: Bits) -> tuple[Lanes, Lanes]:
     The radius and the sine have seven digits each, which no feasible sample can tell from exact.
     """
     radius = normal_radius(luck)
-    sine, cosine = direction(luck)
-    return radius * sine, radius * cosine
+    # The low 23 bits give an angle in a half turn, and the next bit says in which half.
+    half_turn = single(uniform(luck << 41) + (2.0**-24 - 0.5))
+    sign = (luck >> 23) << 63
+    cosine = as_float(as_bits(lanes(single_sin_pi(0.5 - abs(half_turn)))) ^ sign)
+    return radius * lanes(single_sin_pi(half_turn)), radius * cosine
 
 
 def normals_from_luck(row: Row) -> None:
-    """Fill a row of even length with normal draws, from the random bits at its even indexes.
+    """Fill a row with the `normal_pair` of the random bits at each of its even indexes.
 
-    The draws are those of `normal_pair`. Two short loops overlap better in the processor than one.
+    Two pairs at a time are worked out as twins. Two short loops overlap better in the processor
+    than one, so the first leaves its results in the row for the second.
     """
+    in_fours = len(row) - len(row) % 4
+    for at in range(0, in_fours, 4):
+        first, second = as_bits(row[at]), as_bits(row[at + 2])
+        logs = single_logs(_fine_uniform(first), _fine_uniform(second))
+        row[at] = as_float(twin_bits(logs))
+        row[at + 1] = as_float((first & _LOW_HALF) | (second << 32))
+    for at in range(0, in_fours, 4):
+        radii = sqrt(-2.0 * as_twins(as_bits(row[at])))
+        angles = as_bits(row[at + 1])
+        sines, cosines = _twin_sines(twin_fractions(angles) - 1.5 + 2.0**-24, angles << 8)
+        one, other = first_twin(radii), second_twin(radii)
+        row[at], row[at + 1] = one * first_twin(sines), one * first_twin(cosines)
+        row[at + 2], row[at + 3] = other * second_twin(sines), other * second_twin(cosines)
+    for at in range(in_fours, len(row), 2):
+        one, other = normal_pair(as_bits(row[at]))
+        row[min(at + 1, len(row) - 1)] = other
+        row[at] = one
+
+
+def fill_with_normals(row: Row, luck: Bits) -> None:
+    """Fill a row with standard normal draws. This spends the forks of `luck` from 0 up."""
     for at in range(0, len(row), 2):
-        row[at + 1] = normal_radius(as_bits(row[at]))
-    for at in range(0, len(row), 2):
-        sine, cosine = direction(as_bits(row[at]))
-        row[at], row[at + 1] = row[at + 1] * sine, row[at + 1] * cosine
+        row[at] = as_float(fork(luck, at))
+    normals_from_luck(row)
 
 
 def normal(luck: Bits) -> Lanes:
@@ -141,7 +171,10 @@ def twin_log_uniforms(luck: Bits) -> Lanes:
 
 def twin_directions(luck: Bits) -> tuple[Lanes, Lanes]:
     """Return the sines and the cosines of two random angles, as single-precision pairs (twins)."""
-    half_turn = fma(halves(luck), 2.0**-32, -0.5)
-    signs = (luck << 31) & _TWIN_SIGNS
-    cosine = as_twins(twin_bits(single_sin_pi(0.5 - abs(half_turn))) ^ signs)
-    return single_sin_pi(half_turn), cosine
+    return _twin_sines(fma(halves(luck), 2.0**-32, -0.5), luck << 31)
+
+
+def _twin_sines(half_turns: Lanes, signs: Bits) -> tuple[Lanes, Lanes]:
+    """Return sin(πx) and ±cos(πx) for twins x. The top bit of each half of `signs` is the sign."""
+    cosines = twin_bits(single_sin_pi(0.5 - abs(half_turns))) ^ (signs & _TWIN_SIGNS)
+    return single_sin_pi(half_turns), as_twins(cosines)

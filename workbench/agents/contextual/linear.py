@@ -32,7 +32,7 @@ from workbench.base.declare import Slider, param
 from workbench.base.numerals import numeral, operand
 from workbench.kernels.lanes import Bits, Lanes, State, fma, lanes, sqrt, where
 from workbench.kernels.layout import Floats
-from workbench.kernels.streams import fork, normal_pair
+from workbench.kernels.streams import fill_with_normals
 from workbench.stats.largest import chance_largest_normal
 from workbench.testbeds import Problem
 
@@ -136,10 +136,7 @@ class LinThompson(_AddsDoubt):
 
     @staticmethod
     def pick(s: State, t: int, luck: Bits) -> Lanes:
-        for a in range(0, s.arms, 2):
-            one, other = normal_pair(fork(luck, a))
-            s.score[min(a + 1, s.arms - 1)] = other
-            s.score[a] = one
+        fill_with_normals(s.score, luck)
         for a in range(s.arms):
             s.score[a] = fma(s.scale * sqrt(s.variance[a]), s.score[a], s.level[a])
         return pick_largest(s, s.score, luck)
