@@ -301,7 +301,11 @@ def scale_to_one(row: Row, total: Lanes) -> None:
 
 def softmax(into: Row, values: Row, sharpness: Real) -> None:
     """Fill the row `into` with chances in proportion to exp(`sharpness` · `values`)."""
-    best = top(values)
+    softmax_from_top(into, values, sharpness, top(values))
+
+
+def softmax_from_top(into: Row, values: Row, sharpness: Real, best: Lanes) -> None:
+    """Do what `softmax` does, when the largest of the values is already known."""
     total = lanes(0.0)
     for a in range(len(values)):
         weight = power_of_two((values[a] - best) * (sharpness / LN2))

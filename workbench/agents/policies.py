@@ -11,6 +11,7 @@ from workbench.agents.choosing import (
     pick_by_chance,
     scale_to_one,
     softmax,
+    softmax_from_top,
     softmax_on_offer,
 )
 from workbench.agents.mixins import AUTO, Estimating, ScalesRewards, scaled, update_estimate
@@ -20,9 +21,9 @@ from workbench.agents.symbols import rule
 from workbench.agents.traits import Traits
 from workbench.base.declare import Slider, param
 from workbench.base.numerals import numeral
-from workbench.kernels.lanes import Bits, Lanes, State, fma, lanes, where
+from workbench.kernels.lanes import Bits, Lanes, State, fma, lanes, maximum, where
 from workbench.kernels.layout import Floats
-from workbench.kernels.maths import flushed
+from workbench.kernels.maths import INF, flushed
 from workbench.kernels.memory import has_offers
 from workbench.testbeds import Problem
 
@@ -186,12 +187,14 @@ class Gradient(PolicyAgent):
             softmax_on_offer(s, s.score, s.preference, 1.0)
         push = s.alpha * (got.reward - s.baseline * s.average)
         s.average += (got.reward - s.average) * (1.0 / got.step)
-        arm = lanes(0.0)
+        arm, best = lanes(0.0), lanes(-INF)
         for a in range(s.arms):
             moved = fma(-push, s.score[a], s.preference[a])
-            s.preference[a] = where(arm == got.arm, moved + push, moved)
+            moved = where(arm == got.arm, moved + push, moved)
+            s.preference[a] = moved
+            best = maximum(moved, best)
             arm += 1.0
-        softmax(s.score, s.preference, 1.0)
+        softmax_from_top(s.score, s.preference, 1.0, best)
 
     def grounds(self, m: Moment) -> dict[str, Floats]:
         return {"H": m.preference}

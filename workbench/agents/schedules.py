@@ -34,13 +34,19 @@ def scheduled(schedule: Numbers, n: Real) -> Lanes:
     second, third = schedule[2], schedule[3]
     if code == LINEAR:
         return start + (second - start) * minimum(1.0, (count - 1.0) / third)
-    if code == POWER:
-        return maximum(third, start * exp(-second * log(count)))
+    # The rest share one log and one exp, since the compiler works out every branch in advance.
+    base, exponent = count, lanes(-second)
     if code == LOGARITHMIC:
-        return maximum(second, start / log(count + 1.0))
-    if code == EXPONENTIAL:
-        return maximum(third, start * exp((count - 1.0) * log(lanes(second))))
-    return start / (1.0 - exp(count * log(lanes(1.0 - start))))
+        base = count + 1.0
+    elif code == EXPONENTIAL:
+        base, exponent = lanes(second), count - 1.0
+    elif code == UNBIASED:
+        base, exponent = lanes(1.0 - start), count
+    log_base = log(base)
+    if code == LOGARITHMIC:
+        return maximum(second, start / log_base)
+    power = exp(exponent * log_base)
+    return start / (1.0 - power) if code == UNBIASED else maximum(third, start * power)
 
 
 class Schedule(Spec):

@@ -41,7 +41,7 @@ from workbench.engine.contract import (
 )
 from workbench.engine.ending import write_final_scores
 from workbench.engine.scoring import score_pull
-from workbench.kernels.lanes import WIDTH, lanes
+from workbench.kernels.lanes import WIDTH, lanes, minimum
 from workbench.kernels.memory import address_of, call, count_up, struct_at
 from workbench.kernels.streams import run_key
 
@@ -123,7 +123,8 @@ def _start(job: Job) -> None:
             addresses.key_of_each_lane(tile, block)[lane] = float(number)
         testbed = view(TESTBED, tile, block, 0)
         testbed.live = lanes(testbed.key < job.end_run)
-        testbed.key = run_key(job.seed, testbed.key)
+        # Lanes without a run repeat the last one, so that they never send a rule on a slow path.
+        testbed.key = run_key(job.seed, minimum(testbed.key, job.end_run - 1))
     call(job.testbed_kernel, address_of(job), START)
     for index in range(job.agent_count):
         if job.fault:

@@ -60,7 +60,6 @@ def _score(job: Job, player: Player, tile: Tile) -> None:
     if is_summed:
         sums = struct_at(RowSums, job.sums, job.agent_index * job.rows + row - job.first_row)
     opens_sums = job.first_block == 0
-    shifts = sums.reward.shift, sums.optimal.shift, sums.regret.shift
     rewards = rewards_2 = hits = hits_2 = regrets = regrets_2 = bests = lanes(0.0)
     for block in range(tile.blocks):
         testbed, pull = view(TESTBED, tile, block, 0), view(PULL, tile, block, slot)
@@ -87,11 +86,14 @@ def _score(job: Job, player: Player, tile: Tile) -> None:
             ledger.bin_reward, ledger.bin_optimal = reward, hit
 
         if opens_sums and block == 0:
-            shifts = first_lane(reward), first_lane(hit), first_lane(regret)
+            clear(sums.reward, first_lane(reward))
+            clear(sums.optimal, first_lane(hit))
+            clear(sums.regret, first_lane(regret))
+            sums.best_mean = 0.0
         live = testbed.live > 0.0
-        reward = where(live, reward - shifts[0], 0.0)
-        hit = where(live, hit - shifts[1], 0.0)
-        regret = where(live, regret - shifts[2], 0.0)
+        reward = where(live, reward - sums.reward.shift, 0.0)
+        hit = where(live, hit - sums.optimal.shift, 0.0)
+        regret = where(live, regret - sums.regret.shift, 0.0)
         rewards = rewards + reward
         rewards_2 = fma(reward, reward, rewards_2)
         hits = hits + hit
@@ -99,11 +101,6 @@ def _score(job: Job, player: Player, tile: Tile) -> None:
         regrets = regrets + regret
         regrets_2 = fma(regret, regret, regrets_2)
         bests = fma(testbed.live, best, bests)
-    if opens_sums:
-        clear(sums.reward, shifts[0])
-        clear(sums.optimal, shifts[1])
-        clear(sums.regret, shifts[2])
-        sums.best_mean = 0.0
     _add(sums.reward, rewards, rewards_2)
     _add(sums.optimal, hits, hits_2)
     _add(sums.regret, regrets, regrets_2)
