@@ -22,7 +22,6 @@ from workbench.kernels.lanes import (
     second_twin,
     sqrt,
     twin_bits,
-    where,
 )
 from workbench.kernels.layout import Shapes
 from workbench.kernels.maths import TINY
@@ -78,8 +77,7 @@ def _draw_normals_alone(s: State, luck: Bits) -> None:
 def _normals(s: State, j: int, is_alone: bool) -> Four:
     """Return the normal numbers that were drawn for feature `j` of the current four arms."""
     if is_alone:
-        sines = where(s.live > 0.0, doubles_of(s.sines)[j], 0.0)
-        cosines = where(s.live > 0.0, doubles_of(s.cosines)[j], 0.0)
+        sines, cosines = lanes(doubles_of(s.sines)[j]), lanes(doubles_of(s.cosines)[j])
     else:
         sines, cosines = s.sines[j], s.cosines[j]
     one, other = as_twins(as_bits(sines)), as_twins(as_bits(cosines))

@@ -12,8 +12,10 @@ import numpy as np
 from workbench.agents.contextual import matrices
 from workbench.kernels.lanes import (
     WIDTH,
+    Field,
     Lanes,
     Mask,
+    Row,
     State,
     any_lane,
     first_lane,
@@ -24,8 +26,8 @@ from workbench.kernels.lanes import (
     where,
 )
 from workbench.kernels.layout import Floats, Shapes
-from workbench.kernels.memory import part_of
-from workbench.testbeds.weighing import weigh
+from workbench.kernels.memory import doubles_of, part_of
+from workbench.testbeds.weighing import four_rows, weigh
 
 LARGEST_SMALL = 6  # the most entries of φ for which the matrices count as small
 
@@ -50,6 +52,27 @@ class Inverses(NamedTuple):
 def runs_in(s: State) -> int:
     """Return how many lanes hold a run. The lanes after them only pad the block."""
     return int(lane_sum(s.live))
+
+
+def copy_pulled(s: State, into: Row, rows: Field, arm: Lanes) -> None:
+    """Copy the row of each run's own arm, which is `rows[arm]`, in the fastest way."""
+    if runs_in(s) == 1:
+        own = rows[int(first_lane(arm))]
+        for at in range(len(own)):
+            into[at] = own[at]
+    elif s.arms <= WIDTH:
+        for at in range(len(into)):
+            value, other = rows[0][at], lanes(0.0)
+            for a in range(1, s.arms):
+                other += 1.0
+                value = where(arm == other, rows[a][at], value)
+            into[at] = value
+    else:
+        values = doubles_of(into)
+        for run in range(WIDTH):
+            pulled = doubles_of(rows[int(lane_of(arm, run))])
+            for at in range(run, len(pulled), WIDTH):
+                values[at] = pulled[at]
 
 
 def is_worth_skipping(s: State, pulled: Mask, work: int) -> bool:
@@ -86,7 +109,7 @@ def _prepare_large(s: State, slot: int) -> None:
 
 
 def _large_forms(s: State, size: int) -> None:
-    last = s.arms - 1
+    in_fours = s.arms - s.arms % 4
     runs = runs_in(s)
     # The order alternates, so that each step begins with the matrices still in the cache.
     is_reversed = int(first_lane(s.context_of)) % 2 == 1
@@ -94,13 +117,12 @@ def _large_forms(s: State, size: int) -> None:
         run = runs - 1 - turn if is_reversed else turn
         matrices.outer_product(s.outer, s.phi[0], s.phi_across[0], size, run)
         inverses = s.inverse[run]
-        for a in range(0, last, 2):
-            one, other = matrices.inner_products(inverses[a], inverses[a + 1], s.outer)
-            s.partial[a * WIDTH + run] = one
-            s.partial[(a + 1) * WIDTH + run] = other
-        if last % 2 == 0:
-            one, _ = matrices.inner_products(inverses[last], inverses[last], s.outer)
-            s.partial[last * WIDTH + run] = one
+        for a in range(0, in_fours, 4):
+            forms = matrices.four_inner_products(four_rows(inverses, a), s.outer)
+            for at in range(4):
+                s.partial[(a + at) * WIDTH + run] = forms[at]
+        for a in range(in_fours, s.arms):
+            s.partial[a * WIDTH + run] = matrices.inner_product(inverses[a], s.outer)
     for a in range(s.arms):
         s.variance[a] = matrices.eight_sums(s.partial, a * WIDTH)
 
@@ -158,13 +180,12 @@ def _small_forms(s: State, size: int) -> None:
 
 def _multiply_small(s: State, size: int, arm: Lanes, slot: int) -> None:
     phi = s.phi[slot]
+    copy_pulled(s, s.spare, s.inverse, arm)
     at = 0
     for i in range(size):
         total = lanes(0.0)
         for j in range(i + 1):
-            entry = lanes(0.0)
-            for a in range(s.arms):
-                entry = where(arm == a, s.inverse[a][at], entry)
+            entry = s.spare[at]
             total = fma(entry, phi[j], total)
             s.u[j] = fma(entry, phi[i], s.u[j]) if j < i else total
             at += 1

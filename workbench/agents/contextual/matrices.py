@@ -18,7 +18,9 @@ import numpy as np
 from workbench.kernels.lanes import WIDTH, Lanes, Row, evens, fma, lanes, odds
 from workbench.kernels.layout import Floats
 from workbench.kernels.memory import doubles_of
+from workbench.testbeds.weighing import Four
 
+_Two = tuple[Lanes, Lanes]
 _Eight = tuple[Lanes, Lanes, Lanes, Lanes, Lanes, Lanes, Lanes, Lanes]
 
 
@@ -87,7 +89,7 @@ def set_diagonal(matrix: Row, size: int, value: float) -> None:
 
 
 def outer_product(into: Row, phi: Row, across: Row, size: int, run: int) -> None:
-    """Write one run's φφᵀ to `into`, for `inner_products`.
+    """Write one run's φφᵀ to `into`, for `inner_product`.
 
     An entry that also stands for its mirror image across the diagonal is doubled.
     """
@@ -101,19 +103,28 @@ def outer_product(into: Row, phi: Row, across: Row, size: int, run: int) -> None
             at += 1
 
 
-def inner_products(first: Row, second: Row, outer: Row) -> tuple[Lanes, Lanes]:
-    """Return, for each of two matrices M, lanes that add up to φᵀMφ.
+def _added(sums: _Two, matrix: Row, outer: Row, at: int) -> _Two:
+    return fma(matrix[at], outer[at], sums[0]), fma(matrix[at + 1], outer[at + 1], sums[1])
 
-    Each has two running sums, so that the processor need not wait for one addition to end.
+
+def inner_product(matrix: Row, outer: Row) -> Lanes:
+    """Return lanes that add up to φᵀMφ, for the matrix M and the `outer_product` of φ.
+
+    There are two running sums, so that the processor need not wait for one addition to end.
     """
-    a, b = first[0] * outer[0], first[1] * outer[1]
-    c, d = second[0] * outer[0], second[1] * outer[1]
-    for at in range(2, len(outer), 2):
-        a = fma(first[at], outer[at], a)
-        b = fma(first[at + 1], outer[at + 1], b)
-        c = fma(second[at], outer[at], c)
-        d = fma(second[at + 1], outer[at + 1], d)
-    return a + b, c + d
+    sums = lanes(0.0), lanes(0.0)
+    for at in range(0, len(outer), 2):
+        sums = _added(sums, matrix, outer, at)
+    return sums[0] + sums[1]
+
+
+def four_inner_products(four: tuple[Row, Row, Row, Row], outer: Row) -> Four:
+    """Return the `inner_product` of each of four matrices. They share the loads of `outer`."""
+    a = b = c = d = lanes(0.0), lanes(0.0)
+    for at in range(0, len(outer), 2):
+        a, b = _added(a, four[0], outer, at), _added(b, four[1], outer, at)
+        c, d = _added(c, four[2], outer, at), _added(d, four[3], outer, at)
+    return a[0] + a[1], b[0] + b[1], c[0] + c[1], d[0] + d[1]
 
 
 def multiply(

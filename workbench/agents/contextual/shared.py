@@ -15,26 +15,23 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from workbench.agents.contextual.features import draw_waves, fill_with_waves
-from workbench.agents.contextual.inverses import runs_in
+from workbench.agents.contextual.inverses import copy_pulled, runs_in
 from workbench.agents.contextual.regression import dot, response
 from workbench.agents.moments import Moment
 from workbench.agents.rules import Feedback, Rules
 from workbench.kernels.lanes import (
-    WIDTH,
     Bits,
-    Field,
     Lanes,
     Row,
     State,
     fma,
-    lane_of,
     lanes,
     maximum,
     sqrt,
 )
 from workbench.kernels.layout import Floats, Shapes
-from workbench.kernels.memory import doubles_of, part_of
-from workbench.kernels.streams import fork, normal_pair
+from workbench.kernels.memory import part_of
+from workbench.kernels.streams import fill_with_normals
 from workbench.testbeds import Problem
 from workbench.testbeds.weighing import four_products, set_four, set_products
 
@@ -86,10 +83,9 @@ def _set_phi(s: State, into: Row, features: Row) -> None:
 def score_by_one_draw(s: State, t: int, luck: Bits) -> None:
     """Draw weights from N(θ, `s.scale`²·M⁻¹), and put each arm's prediction in `s.score`."""
     drawn = s.u
-    z = other = lanes(0.0)
+    fill_with_normals(drawn, luck)
     for j in range(len(drawn)):
-        z, other = normal_pair(fork(luck, j)) if j % 2 == 0 else (other, z)
-        column, step = s.root[j], s.scale * z
+        column, step = s.root[j], s.scale * drawn[j]
         drawn[j] = s.theta[j]
         for i in range(j + 1):
             drawn[i] = fma(step, column[i], drawn[i])
@@ -103,21 +99,12 @@ def _start(s: State, luck: Bits) -> None:
         s.root[j][j] = 1.0 / sqrt(lanes(s.ridge))
 
 
-def _copy_pulled(s: State, into: Row, rows: Field, arm: Lanes) -> None:
-    """Copy the row of each run's own arm, one run at a time, which is faster than `rows[arm]`."""
-    values = doubles_of(into)
-    for run in range(runs_in(s)):
-        own = doubles_of(rows[int(lane_of(arm, run))])
-        for at in range(run, len(own), WIDTH):
-            values[at] = own[at]
-
-
 def _pulled_phi(s: State, arm: Lanes) -> Row:
     """Return the arm's features φ at the time of the pull, which matters for a delayed reward."""
     if s.has_steady_features:
-        _copy_pulled(s, s.pulled_phi, s.phi, arm)
+        copy_pulled(s, s.pulled_phi, s.phi, arm)
     else:
-        _copy_pulled(s, s.pulled_features, s.arm_features, arm)
+        copy_pulled(s, s.pulled_features, s.arm_features, arm)
         _set_phi(s, s.pulled_phi, s.pulled_features)
     return s.pulled_phi
 
