@@ -218,7 +218,8 @@ def complete(
     outcomes = list(finished)
     done = {outcome.cell for outcome in finished}
     cells = [cell for cell in experiment.cells if cell not in done]
-    generators = shared_generators()
+    has_python = any(repeatable.python_classes(cell) for cell in experiment.cells)
+    generators = shared_generators() if has_python else None
     with open_pool(threads, scheduler) as pool:
         for outcome in study(experiment, cells, pool, on_progress):
             if outcome:
@@ -226,9 +227,10 @@ def complete(
             if on_chunk:
                 on_chunk(outcome)
     results = Results(experiment, outcomes)
-    # A user's code must not draw from a global random generator. On a cluster that cannot be seen.
-    suspects_all = scheduler is not None or generators != shared_generators()
-    results.cautions = repeatable.cautions(experiment, outcomes, suspects_all)
+    if has_python:
+        # A user's code must not draw from a global generator. On a cluster that cannot be seen.
+        suspects_all = scheduler is not None or generators != shared_generators()
+        results.cautions = repeatable.cautions(experiment, outcomes, suspects_all)
     return results
 
 

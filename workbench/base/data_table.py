@@ -21,15 +21,13 @@ _VALUES_AT_ONCE = 3_000_000
 
 def table(rows: int, columns: Mapping[str, Any]) -> Table:
     """Make a table with this many rows. A column that is given as one value is filled with it."""
+    return {name: _column(rows, value) for name, value in columns.items()}
 
-    def column(value: Any) -> NDArray[Any]:
-        if isinstance(value, str):
-            return np.repeat(np.array([value], object), rows)
-        if isinstance(value, list | tuple) and value and isinstance(value[0], str):
-            return np.array(value, object)
-        return np.full(rows, value) if np.ndim(value) == 0 else np.asarray(value)
 
-    return {name: column(value) for name, value in columns.items()}
+def _column(rows: int, value: Any) -> NDArray[Any]:
+    is_text = isinstance(value[0] if isinstance(value, list | tuple) and value else value, str)
+    values = np.asarray(value, object if is_text else None)
+    return values if values.ndim else values.repeat(rows)
 
 
 def joined(pieces: Iterable[Table]) -> Table:

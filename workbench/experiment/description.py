@@ -162,6 +162,7 @@ class Experiment(Spec):
         _ = self.cells
         return self
 
+    @functools.cached_property
     def _grid(self) -> SweepGrid:
         return SweepGrid(
             self.all_testbeds,
@@ -176,7 +177,7 @@ class Experiment(Spec):
 
     @functools.cached_property
     def _expanded(self) -> tuple[tuple[Cell, ...], list[str]]:
-        cells, left_out = self._grid().expand()
+        cells, left_out = self._grid.expand()
         if (pulls := self.pulls_of(cells)) > MOST_PULLS:
             size = f"runs × steps × agents is {pulls:.2g} pulls"
             raise refuse("runs", f"{size}, past the limit of {MOST_PULLS:.0e}; lower runs or steps")
@@ -210,7 +211,7 @@ class Experiment(Spec):
     @property
     def swept(self) -> list[str]:
         """The names of the extra columns in result tables: swept parameters, and "testbed"."""
-        return self._grid().columns()
+        return self._grid.columns()
 
     def _repr_html_(self) -> str | None:
         """Return the HTML that a notebook shows."""

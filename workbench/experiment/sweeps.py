@@ -1,5 +1,6 @@
 """Expands an experiment's sweeps into cells: every combination of agent, testbed and values."""
 
+import functools
 import itertools
 import math
 import re
@@ -171,9 +172,13 @@ class SweepGrid:
     skips_unfit: bool
     discount: float
 
+    @functools.cached_property
+    def _named(self) -> dict[KeyPath, str]:
+        return column_names(self.testbeds, self.agents)
+
     def columns(self) -> list[str]:
         """Return the names of the swept columns, in the order of every cell's `setting`."""
-        named = column_names(self.testbeds, self.agents)
+        named = self._named
         columns = [TESTBED] if self.testbed_names else []
         columns += [name for path, name in named.items() if path[0] == TESTBED]
         if self.sweeps_steps:
@@ -205,7 +210,7 @@ class SweepGrid:
             raise InputError(
                 f"the sweeps make {count:,} settings; the limit is {MOST_CELLS:,}, so shorten one"
             )
-        columns = column_names(self.testbeds, self.agents)
+        columns = self._named
         cells: list[Cell] = []
         unfit: dict[int, list[tuple[_SharedSetting, list[Fault]]]] = {}
         for testbed_index, common in enumerate(self._shared_settings(columns)):

@@ -12,7 +12,7 @@ from workbench.base.declare.origin import users_classes
 from workbench.engine.cohort import Outcome
 from workbench.engine.records import Record
 from workbench.engine.tracer import Tracer
-from workbench.experiment import Experiment
+from workbench.experiment import Cell, Experiment
 from workbench.experiment.scores import REGRET, REWARD
 from workbench.results.stray_chance import may_have_own_generator
 from workbench.testbeds.python import HostedTestbed
@@ -29,7 +29,8 @@ def cautions(experiment: Experiment, outcomes: Sequence[Outcome], suspects_all: 
     # One setting stands for the others of a sweep, which run the same code.
     tried = {(one.cell.agent_index, type(one.cell.testbed)): one for one in outcomes}
     for (agent, _), outcome in tried.items():
-        if not any(suspects_all or may_have_own_generator(one) for one in _python_classes(outcome)):
+        classes = python_classes(outcome.cell)
+        if not any(suspects_all or may_have_own_generator(one) for one in classes):
             continue
         for run in range(min(_RUNS_TRIED, experiment.runs)):
             if agent not in found and (text := _replayed(experiment, outcome, run)):
@@ -73,12 +74,12 @@ def _has_own_code(outcome: Outcome) -> bool:
     return bool(users_classes((outcome.cell.agent, outcome.cell.testbed)))
 
 
-def _python_classes(outcome: Outcome) -> list[type]:
+def python_classes(cell: Cell) -> list[type]:
     """Return the agent's and the testbed's classes, of those that are written in plain Python.
 
     Compiled rules are left out, since they can only use the random numbers that they are given.
     """
-    parts = outcome.cell.agent, outcome.cell.testbed
+    parts = cell.agent, cell.testbed
     return [one.python_class for one in parts if isinstance(one, Hosted | HostedTestbed)]
 
 

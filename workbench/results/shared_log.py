@@ -37,6 +37,8 @@ def score_and_error(outcome: Outcome, score: str) -> tuple[float, float]:
     """Return a score's mean over the runs, and its standard error."""
     values = outcome.score(score)
     mean, error = mean_and_error(values)
+    if outcome.cell.testbed.support() is None:
+        return mean, error
     return mean, math.hypot(error, log_error(outcome, values, rewards_in(outcome, score)))
 
 
