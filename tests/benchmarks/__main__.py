@@ -11,6 +11,7 @@ import time
 
 USUAL = {
     "baselines": "engine.against_baselines",
+    "release": "engine.against_release",
     "bernoulli": "engine.bernoulli",
     "stopping": "deciding.rules",
     "commands": "processes.commands",

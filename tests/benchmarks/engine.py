@@ -8,6 +8,8 @@ import timeit
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 import workbench
 from tests.benchmarks import batch_numpy
 from tests.benchmarks.versions import VERSIONS, python
@@ -22,6 +24,8 @@ from workbench.kernels.compiler import assembly
 TEXTBOOK = (2000, 1000, 10)  # runs, steps, arms
 SHAPES = (TEXTBOOK, (100, 20_000, 10), (200, 2000, 100), (1, 50_000, 10), (50, 2000, 1000))
 LIGHT = ((2000, 1000, 2), (20_000, 100, 10))  # where a pull is least work, and JAX at its best
+OTHERS = ((500, 3000, 5), (300, 1500, 30), (12, 20_000, 20))
+TEXTBOOK_AGENTS = ("epsilon-greedy", "ucb", "thompson", "gradient")
 WALK = {"kind": "random-walk", "sd": 0.01}
 
 
@@ -52,7 +56,7 @@ def against_baselines():
     ratios = []
     print("| Runs × steps × arms | Agent | NumPy | JAX | Workbench | Ratio |")
     for shape in (*SHAPES, *LIGHT):
-        for agent in ("epsilon-greedy", "ucb", "thompson", "gradient"):
+        for agent in TEXTBOOK_AGENTS:
             batch_jax.simulate(agent, *shape)  # compiles
             times = [
                 seconds(partial(one.simulate, agent, *shape)) for one in (batch_numpy, batch_jax)
@@ -67,6 +71,27 @@ def against_baselines():
     print(f"the first five sizes: geometric mean {mean:.1f} (target: 20)")
     print(f"the worst of them: {min(usual):.1f} (target: 7)")
     print(f"the lightest two: worst {min(light):.1f} (target: 5)")
+
+
+def against_release(rounds=5):
+    """The versions take turns. Each ratio is the median over the rounds."""
+    if len(VERSIONS) == 1:
+        print("no release to compare with")
+        return
+    cases = [(agent, *shape) for shape in (*SHAPES, *LIGHT, *OTHERS) for agent in TEXTBOOK_AGENTS]
+    code = (
+        "from tests.benchmarks.engine import *; "
+        f"print(*(max(rate(experiment(*case)) for _ in range(3)) for case in {cases}))"
+    )
+    taken = [[python(version, "-c", code).split() for version in VERSIONS] for _ in range(rounds)]
+    now, release = np.array(taken, float).transpose(1, 0, 2)
+    ratios = np.median(now / release, axis=0)
+    print(f"| Runs × steps × arms | {' | '.join(TEXTBOOK_AGENTS)} |")
+    for case, row in zip(cases[::4], ratios.reshape(-1, 4), strict=True):
+        size = " × ".join(f"{n:,}" for n in case[1:])
+        print(f"| {size} | {' | '.join(f'{one:.2f}' for one in row)} |")
+    mean = statistics.geometric_mean(ratios)
+    print(f"geometric mean {mean:.2f} (target: 1.15), worst {ratios.min():.2f} (target: 0.95)")
 
 
 def bernoulli():
@@ -174,7 +199,7 @@ def files():
 
 def vectorisation():
     """On x86, packed instructions end in pd and scalar ones in sd."""
-    for agent in ("epsilon-greedy", "ucb", "thompson", "gradient"):
+    for agent in TEXTBOOK_AGENTS:
         code = assembly(AgentPart.of(experiment(agent, *TEXTBOOK).cells[0]).rule())
         kinds = re.findall(r"v(?:add|sub|mul|div|sqrt|max|min|fn?m\w+)([ps])d\s", code)
         print(f"{agent}: {kinds.count('p')} vector and {kinds.count('s')} scalar operations")

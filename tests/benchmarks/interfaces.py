@@ -32,6 +32,15 @@ def experiments():
         "horizons": usual.replace(runs=20_000, steps=wb.Sweep([100, 1000, 5000])),
         "figure 2.6": wb.load("figure-2-6"),
         "the benchmark": wb.load("benchmark"),
+        "arms that come and go": wb.load("new-adverts"),
+        "arm features": wb.load("feature-contest"),
+        "2,000 arms with features": usual.replace(
+            testbed=wb.ArmFeatures(arms=2000, features=12), runs=100, agents=[wb.LinUcb()]
+        ),
+        "a curve": wb.load("pricing"),
+        "the corridor": wb.load("corridor"),
+        "tic-tac-toe": wb.load("tic-tac-toe"),
+        "the pendulum": wb.load("pendulum"),
         "10,000 cells": usual.replace(
             runs=8, steps=100, agents=[wb.Ucb(c=hundred, initial=hundred)]
         ),
