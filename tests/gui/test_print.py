@@ -68,6 +68,15 @@ def test_words_can_be_changed_typeset_or_removed_and_names_stay_text(results, tm
     assert texts == {"Visits", "Loss in $", PRICES, "ours"}
 
 
+@pytest.mark.parametrize(
+    ("label", "is_told"), [("Visit", True), ("A long label " * 30, True), ("", False)]
+)
+def test_a_new_x_label_still_says_that_steps_are_averaged(tmp_path, label, is_told):
+    results = workbench.simulate(workbench.load("ten-armed", runs=8, steps=5000))
+    results.save_plot("reward", tmp_path / "plot.svg", x_label=label)
+    assert any(text.startswith("(means of") for text in texts_of(tmp_path / "plot.svg")) == is_told
+
+
 def test_ranges_and_log_axes(results):
     asked = {"x_range": (10, None), "y_range": (None, 500), "log_x": True, "log_y": True}
     (figure,) = figures_for(results, "regret", LIGHT, **asked)

@@ -86,7 +86,7 @@ class Edits:
             y=replace(y, label=_words(self.y_label, y.label)),
             marks=[self._renamed(mark) for mark in figure.marks],
             labels=self.labels or figure.labels,
-            tells_averaging=figure.tells_averaging and self.x_label is None,
+            tells_averaging=figure.tells_averaging and self.x_label != "",
         )
 
     def _name(self, name: str) -> str:

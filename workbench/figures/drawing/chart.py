@@ -202,9 +202,10 @@ class Chart:
 
     def _draw_x_label(self, canvas: Canvas, area: Box) -> None:
         ruler = self._ruler
-        label = ruler.cut_end(self.figure.x.label, self.size.width - 2 * MARGIN)
         note = self._note
-        width = ruler.width(label) + (4 + ruler.width(note) if note else 0)
+        note_width = 4 + ruler.width(note) if note else 0
+        label = ruler.cut_end(self.figure.x.label, self.size.width - 2 * MARGIN - note_width)
+        width = ruler.width(label) + note_width
         left = min(area.centre_x - width / 2, self.size.width - MARGIN - width)
         y = self.size.height - self._lift - 10 - ruler.overhang(label)[1]
         canvas.text(left + ruler.width(label) / 2, y, label, canvas.theme.ink, anchor=0.5)
