@@ -43,7 +43,7 @@ def test_a_fit_agrees_with_scipy():
     table = wb.fit(data, [SOFTMAX], subject="id").table
     assert list(table) == [
         *("subject", "agent", "temperature", "step_size"),
-        *("choices", "log_likelihood", "bic", "best"),
+        *("choices", "log_likelihood", "bic", "best", "clear"),
     ]
     for at in range(3):
         own = data["arm"][data["id"] == at], data["reward"][data["id"] == at]
@@ -190,6 +190,21 @@ def test_missing_bounds_are_asked_for_under_the_key_of_the_fit():
         wb.fit({"arm": [1, 2], "reward": [3, 4]}, wb.Exp3())
 
 
+def test_a_small_lead_names_no_winner(tmp_path):
+    # Win-stay lose-shift gives each choice after the first the chance 1, and random gives it ½.
+    rows = "short,0,1\nshort,0,0\nshort,1,1\n" + "long,0,1\n" * 10
+    (tmp_path / "choices.csv").write_text(f"id,arm,reward\n{rows}")
+    fits = wb.fit(tmp_path / "choices.csv", [wb.WinStayLoseShift(), wb.Random()], subject="id")
+    assert fits.table["best"].tolist() == [True, False, True, False]
+    assert fits.table["clear"].tolist() == [False, False, True, False]
+    assert "The choices of 1 subject cannot tell" in fits.notes[-1]
+    words = ["fit", str(tmp_path / "choices.csv"), "--subject", "id"]
+    agents = ["--agent", "win-stay-lose-shift", "--agent", "random"]
+    lines = CliRunner().invoke(app, [*words, *agents]).output.splitlines()
+    assert [line.split()[0] for line in lines if line.rstrip().endswith("yes")] == ["long"]
+    assert [line.split()[0] for line in lines if "not clearly" in line] == ["short"]
+
+
 def test_the_command_writes_the_table_with_names_as_text(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "choices.csv").write_text(CLEAN)
@@ -197,7 +212,7 @@ def test_the_command_writes_the_table_with_names_as_text(tmp_path, monkeypatch):
     done = CliRunner().invoke(app, [*words, "--agent", "random", "--out", "fits.csv"])
     assert 'The arms are "left", "right".' in done.output
     lines = (tmp_path / "fits.csv").read_text(encoding="utf-8").splitlines()
-    assert lines[0] == "subject,agent,temperature,choices,log_likelihood,bic,best"
+    assert lines[0] == "subject,agent,temperature,choices,log_likelihood,bic,best,clear"
     assert [line.split(",")[0] for line in lines[1:]] == ["007", "007", "'=1+1", "'=1+1"]
     for out in (["fits.csv"], ["choices.csv", "--force"]):
         assert CliRunner().invoke(app, [*words, "--out", *out]).exit_code == 2

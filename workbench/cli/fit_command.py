@@ -120,8 +120,10 @@ def _run(file: Path, keys: dict[str, Any], out: Path | None, force: bool) -> Non
         save_csv(out, [found.table])
     is_short = len(found.table["bic"]) <= _MOST_PRINTED
     if is_short:
-        marks = ["yes" if is_best else "" for is_best in found.table["best"]]
-        print_table(TextTable.of(found.table | {"best": marks}))
+        shown = dict(found.table)
+        pairs = zip(shown["best"], shown.pop("clear"), strict=True)
+        marks = ["yes" if clear else "not clearly" if best else "" for best, clear in pairs]
+        print_table(TextTable.of(shown | {"best": marks}))
     print_table(found.summary())
     for note in found.notes:
         print(note)

@@ -27,7 +27,7 @@ from workbench.testbeds import Problem
 from workbench.testbeds.problem import Interval
 
 CLEAR = 6.0  # a lead in BIC that Kass and Raftery (1995) call strong evidence
-_OWN_COLUMNS = ("subject", "lapse", "choices", "log_likelihood", "bic", "best")
+_OWN_COLUMNS = ("subject", "lapse", "choices", "log_likelihood", "bic", "best", "clear")
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,13 @@ class Fits:
         self._best = np.isfinite(self._bic) & (
             np.arange(len(found)) == self._bic.argmin(1)[:, None]
         )
+        ranked = np.sort(np.column_stack([self._bic, np.full(len(self._bic), np.inf)]), axis=1)
+        self._clear = self._best & (ranked[:, 1] >= ranked[:, 0] + CLEAR)[:, None]
+        if close := np.count_nonzero(self._best & ~self._clear):
+            self.notes.append(
+                f"The choices of {_subjects(close)} cannot tell the agent with the lowest BIC from "
+                f"the next: it leads by less than {CLEAR:g}."
+            )
         empty = np.full(len(plays.subjects), np.nan)
         columns: dict[str, Any] = {}
         for path, name in column_names([], [one.model.agent for one in found]).items():
@@ -87,26 +94,25 @@ class Fits:
                 **{name: np.column_stack(by_agent).ravel() for name, by_agent in columns.items()},
                 "bic": self._bic.ravel(),
                 "best": self._best.ravel(),
+                "clear": self._clear.ravel(),
             },
         )
 
     def summary(self) -> TextTable:
         """Return a table with a row for each agent, the best over all subjects first."""
-        ranked = np.sort(np.column_stack([self._bic, np.full(len(self._bic), np.inf)]), axis=1)
-        is_clear = self._best & (ranked[:, 1] >= ranked[:, 0] + CLEAR)[:, None]
         totals = self._bic.sum(axis=0)
         helps = {
             "Agent": "",
             "Total BIC": "The sum over all subjects. Lower is better.",
-            "Best for": "How many subjects it explains best.",
-            "Clearly": f"For how many of them its BIC leads by at least {CLEAR:g}.",
+            "Lowest for": "For how many subjects it has the lowest BIC.",
+            "Clearly best for": f"For how many of them its BIC leads by at least {CLEAR:g}.",
         }
         rows = [
             [
                 self._names[at],
                 formatted(totals[at], ",.1f") if np.isfinite(totals[at]) else "∞",
                 numeral(self._best[:, at].sum()),
-                numeral(is_clear[:, at].sum()),
+                numeral(self._clear[:, at].sum()),
             ]
             for at in np.argsort(totals, kind="stable")
         ]
@@ -120,10 +126,14 @@ class Fits:
         return TextTable(shown.headings, shown.rows, note=" ".join(self.notes)).html()
 
 
+def _subjects(count: int | np.integer) -> str:
+    return "1 subject" if count == 1 else f"{count:,} subjects"
+
+
 def _cautions(one: Fitted) -> list[str]:
     name, notes = one.model.name, []
     if count := np.count_nonzero(~np.isfinite(one.log_likelihood)):
-        whose = "1 subject" if count == 1 else f"{count:,} subjects"
+        whose = _subjects(count)
         notes.append(f"{name} rules out a choice of {whose}; a lapse would allow for that.")
     if one.is_estimated:
         notes.append(
