@@ -71,6 +71,22 @@ def test_a_table_is_compared_row_by_row():
         assert bool(found) == (stats.ttest_rel(*table.T).pvalue > 0.05)
 
 
+@pytest.mark.parametrize(
+    ("reward", "better", "is_told"),
+    [
+        ("churned", None, True),
+        ("Cost per click", None, True),
+        ("churned", "less", False),
+        ("churned", "more", False),
+        ("clicks", None, False),
+    ],
+)
+def test_a_simulation_says_which_way_it_takes_a_doubtful_reward(reward, better, is_told):
+    table = {"arm": ["A", "B"] * 2, reward: [0, 1, 1, 1]}
+    notes = wb.Data(table=table, arm="arm", reward=reward, better=better).notes()
+    assert any(note.startswith(f'Agents seek more of "{reward}"') for note in notes) == is_told
+
+
 def test_a_period_that_shows_another_leader_withholds_the_verdict(tmp_path):
     weeks = (0, 9000, 270, 1), (0, 1000, 100, 2), (1, 1000, 20, 1), (1, 9000, 810, 2)
     misled = '"1" is ahead overall, but "0" leads within the periods of "week"'

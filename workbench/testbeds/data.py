@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from workbench.base.declare import Answer, ask, refuse
+from workbench.base.declare.errors import quoted
 from workbench.data.model.context import Context
 from workbench.data.model.log import Log
 from workbench.data.tables.table import Floats
@@ -197,13 +198,19 @@ class Data(DataKeys):
         return "" if self.mode == "replay" else self.observed().doubt
 
     def notes(self) -> list[str]:
+        notes = super().notes()
+        if self.metric() and not self.known_better():
+            sought = f"Agents seek more of {quoted(self.metric())}."
+            notes.append(f'{sought} If less is better, set better = "less".')
+        return [*notes, self._yardstick_note()]
+
+    def _yardstick_note(self) -> str:
         name = self.reading().origin.name
         if found := self.replayed_log:
-            rests = (
+            return (
                 f"This replay rests on {found.rows:,} rows of {name}, of which an agent can use "
                 f"about {found.supply:,.0f}. All runs share them, and the intervals allow for that."
             )
-            return [*super().notes(), rests]
         yardstick = f"the means in {name}, which only estimate the real ones"
         if self.segmented_log:
             rows = sum(self.observed().counts)
@@ -211,4 +218,4 @@ class Data(DataKeys):
             yardstick += f"; they rest on {rows:,.0f} rows in {segments:,} segments"
         if self.mode == "replay":
             yardstick = f"what the best single column of {name} paid so far, and may be negative"
-        return [*super().notes(), f"Regret is measured against {yardstick}."]
+        return f"Regret is measured against {yardstick}."

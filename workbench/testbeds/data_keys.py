@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import re
 from typing import Any
 
 from workbench.base.declare import param, refuse
@@ -9,6 +10,7 @@ from workbench.data.checks.splits import ADAPTIVE, EVEN, SCHEDULED, split_text
 from workbench.data.model.log import Log
 from workbench.data.model.request import NONE, REWARD_KEYS, ROW, SHARES, Request, Roles
 from workbench.data.observed import Observed, observe
+from workbench.data.tables.names import GAINS
 from workbench.data.tables.table import Floats, Labels
 from workbench.stats.winners import ALPHA
 from workbench.testbeds.from_file import FromFile, auto_param, context_param, file_param
@@ -204,6 +206,15 @@ class DataKeys(FromFile):
 
     def _given(self, *keys: str) -> list[str]:
         return [key for key in keys if getattr(self, key) not in (None, NONE)]
+
+    def metric(self) -> str:
+        """Return the name of what was measured, or "" for a table with a column for each arm."""
+        return self.success or self.reward or self.rate or self.mean or ""
+
+    def known_better(self) -> str | None:
+        """Return "more" or "less" if the user or the reward's name says which is better."""
+        whole_name = re.sub(r"[()\[\]]", " ", self.metric())
+        return self.better or (MORE if whole_name in GAINS else None)
 
     def request(self, for_verdict: bool = False) -> Request:
         """Return the options for reading the file: to simulate, or `for_verdict` on an A/B test."""

@@ -52,13 +52,12 @@ class Facts:
     @property
     def metric(self) -> str:
         """The name of what was measured; empty for a table with a column for each arm."""
-        return self.data.success or self.data.reward or self.data.rate or self.data.mean or ""
+        return self.data.metric()
 
     @property
     def better(self) -> str | None:
         """Whether "more" or "less" is better, or None if that must be asked."""
-        whole_name = re.sub(r"[()\[\]]", " ", self.metric)
-        return self.data.better or (MORE if whole_name in names.GAINS else None)
+        return self.data.known_better()
 
     @property
     def questions(self) -> tuple[Fault, ...]:
