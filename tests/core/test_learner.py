@@ -167,6 +167,14 @@ def test_a_python_agent_gets_the_offers_and_the_features():
         wb.ExploreThenCommit().learner(3).choose(available=[0, 2])
 
 
+@pytest.mark.parametrize(("keys", "context"), [({}, [0.5, 1]), ({"segments": 2}, 1)])
+def test_a_regression_refuses_a_context_that_it_would_not_read(keys, context):
+    learner = wb.LinUcb().learner(**COINS, **keys)
+    with pytest.raises(wb.InputError, match="context: lin-ucb cannot read it beside features"):
+        learner.choose(context, features=[[1, 0], [0, 1]])
+    assert learner.choose(context) in (0, 1)
+
+
 def test_segments_can_be_added_at_any_time():
     learner = wb.Thompson(per_segment=True).learner(**COINS)
     taught(learner, (0, 1, 0), (1, 1, 5), (1, 1, 5))

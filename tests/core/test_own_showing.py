@@ -100,6 +100,16 @@ def test_a_context_can_be_a_segment(tmp_path):
     assert "even" in (tmp_path / "map.csv").read_text()
 
 
+def test_the_results_say_that_a_regression_leaves_the_context_unread():
+    def is_told(testbed, agent):
+        notes = wb.simulate(build(testbed, agent, runs=1, steps=3)).notes
+        return any("features, and not the context" in note for note in notes)
+
+    assert is_told(shop(), wb.LinUcb())
+    assert not is_told(shop(), wb.Random())
+    assert not is_told(wb.ArmFeatures(), wb.LinUcb())
+
+
 def test_every_plot_can_be_drawn_for_a_users_context(tmp_path):
     results = run(shop(), wb.LinUcb(), steps=6)
     for name in ("stage", "intervals", "estimates", *filter(needs_context, PLOTS)):

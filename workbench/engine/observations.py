@@ -29,6 +29,12 @@ def observation(
     agent: Agent, problem: Problem, context: Any, features: Any, available: Any
 ) -> Observation:
     """Check a learner's arguments and return them as an `Observation`, without the unused ones."""
+    if context is not None and features is not None and agent.traits.fits_regressions:
+        raise refuse(
+            "context",
+            f"{agent.kind} cannot read it beside features, since all arms then share one "
+            "regression; build it into each arm's features, as by multiplying the two",
+        )
     seen = Observation(available=None if available is None else _offers(available, problem.arms))
     reads_context = context is not None and (agent.needs_context() or not is_built_in(type(agent)))
     if context is not None and (problem.segments or agent.has_copies()):

@@ -27,6 +27,11 @@ from workbench.testbeds import Testbed
 MOST_TRACE_VALUES = 10**9
 
 
+def _leaves_context_unread(cell: Cell) -> bool:
+    shows_both = cell.problem.features > 0 and cell.problem.arm_features > 0
+    return shows_both and cell.agent.traits.fits_regressions
+
+
 def check_trace(experiment: Experiment, run: int, steps: int) -> None:
     """Raise `InputError` if run number `run` (from 1) does not exist, or is too large to trace."""
     if not 1 <= run <= experiment.runs:
@@ -223,6 +228,8 @@ class Report:
         notes += dict.fromkeys(note for one in self._testbeds() for note in one.notes())
         cautions = (stopping_caution(cell.agent) for cell in self.experiment.cells)
         notes += filter(None, dict.fromkeys(cautions))
+        if any(map(_leaves_context_unread, self.experiment.cells)):
+            notes.append("Agents with a regression read the arms' features, and not the context.")
         notes += self.experiment.left_out
         if self.step < self.as_run.steps:
             notes.append(f"The run was paused at step {self.step:,} of {self.as_run.steps:,}.")
