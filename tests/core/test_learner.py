@@ -183,6 +183,29 @@ def test_segments_can_be_added_at_any_time():
     assert learner.chances(context=40) == approx([0.5, 0.5])
 
 
+@pytest.mark.parametrize(
+    "use", [lambda n: n // 2, lambda n: n > 1, lambda n: n == 1, np.log, np.zeros, range, float]
+)
+def test_a_python_agent_is_told_no_horizon_that_was_not_given(use):
+    class Planning(wb.PythonAgent):
+        kind = "planning"
+
+        def start(self, arms, horizon, rng):
+            self.horizon = horizon
+
+        def choose(self, t):
+            if t > 1:
+                use(self.horizon)
+            return 0
+
+    for learner in (told := Planning().learner(2, steps=5)), (untold := Planning().learner(2)):
+        assert list(learner.chances()) == [1, 0]
+        assert learner.choose() == 0  # keeping the horizon is no use of it
+    assert told.choose() == 0
+    with pytest.raises(wb.InputError, match="give the learner steps="):
+        untold.choose()
+
+
 def test_a_stopping_rule_names_an_arm_for_good():
     learner = wb.Greedy(stop=wb.Posterior(confidence=0.8)).learner(**COINS)
     assert learner.named is None

@@ -37,7 +37,7 @@ class Hosted(Agent):
         return s.pick
 
     def values(self, problem: Problem) -> dict[str, Any]:
-        return {"horizon": problem.horizon}
+        return {"horizon": problem.horizon} if problem.has_horizon else {}
 
     def _arguments(self, method: str) -> Mapping[str, inspect.Parameter]:
         return inspect.signature(getattr(self.python_class, method)).parameters

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from workbench.agents.python import Hosted, PythonAgent, shown_fields
+from workbench.agents.unknown_horizon import UnknownHorizon
 from workbench.base.declare import InputError
 from workbench.base.declare.errors import quoted
 from workbench.base.declare.own_files import blame
@@ -85,7 +86,8 @@ class AgentHost(Host):
         if self._copies > 1:
             entropy.append(copy + 1)
         made = self._objects[self.run * self._copies + copy] = self._agent.new_object()
-        made.start(self._problem.arms, self._problem.horizon, np.random.default_rng(entropy))
+        horizon: Any = self._problem.horizon if self._problem.has_horizon else UnknownHorizon()
+        made.start(self._problem.arms, horizon, np.random.default_rng(entropy))
         return made
 
     def _methods(self, name: str, served: np.ndarray, context_at: int) -> Iterator[Any]:

@@ -10,7 +10,6 @@ from workbench.base.declare import InputError, refuse, value_of
 from workbench.data.observed import MOST_ARMS
 from workbench.engine.observations import MOST_SEGMENTS
 from workbench.engine.outside import check_plays_outside, outside_part, outside_problem
-from workbench.experiment import Experiment
 from workbench.experiment.description import MOST_STEPS
 from workbench.testbeds import Problem
 from workbench.testbeds.problem import Interval
@@ -28,6 +27,7 @@ def problem_told(
 ) -> tuple[Problem, int]:
     """Check the arguments of `Learner`. Return its `Problem`, and the most steps it can take."""
     problem = outside_problem(_count("arms", arms, MOST_ARMS), _SHORT_HORIZON, bounds, noise_sd)
+    problem = replace(problem, has_horizon=steps is not None)
     if segments is not None:
         count = _count("segments", segments, MOST_SEGMENTS)
         problem = replace(problem, features=count, segments=count, is_one_hot=True)
@@ -56,8 +56,6 @@ def _horizon(agent: Agent, problem: Problem, steps: int | None) -> tuple[int, in
 
     Raise `InputError` if `steps` is None but the agent depends on the horizon.
     """
-    if steps is None and isinstance(agent, Hosted):  # its `start` always takes a horizon
-        steps = Experiment.default("steps")
     if steps is not None:
         told = replace(problem, horizon=_count("steps", steps, MOST_STEPS))
         check_plays_outside(agent, told)

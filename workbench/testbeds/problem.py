@@ -22,6 +22,7 @@ class Problem:
     segments: int = 0  # how many values `s.segment` takes, if contexts are few
     is_one_hot: bool = False  # whether the context is the segment's one-hot vector
     has_truth: bool = True  # without true means, there is no regret and no optimal arm
+    has_horizon: bool = True  # if not, `horizon` is only the most steps that there can be
     is_rate: bool = False  # whether every reward is one of the two `bounds`
     has_offers: bool = False  # whether only some arms may be on offer at a step
     arm_features: int = 0  # the length of each arm's feature vector
