@@ -150,3 +150,28 @@ def test_a_trait_without_its_method_is_refused():
             traits = wb.Traits(keeps_chances=True)
 
     AGENTS.members.pop("silent", None)
+
+
+def test_showing_chances_and_beliefs_that_draw_from_rng_changes_no_run():
+    class Sampling(wb.PythonAgent):
+        kind = "sampling"
+        traits = wb.Traits(keeps_chances=True, keeps_posterior=True)
+
+        def start(self, arms, horizon, rng):
+            self.arms, self.rng = arms, rng
+
+        def chances(self):
+            return self.rng.dirichlet(np.ones(self.arms))
+
+        def belief(self):
+            return wb.NormalBelief(self.rng.random(self.arms), np.ones(self.arms))
+
+        def choose(self, t):
+            return self.rng.choice(self.arms, p=self.chances())
+
+    experiment = wb.Experiment(testbed=wb.Bernoulli(), agents=[Sampling()], runs=3, steps=30)
+    results = wb.simulate(experiment)
+    rng = np.random.default_rng([experiment.seed, 0])
+    arms = experiment.cells[0].problem.arms
+    alone = [rng.choice(arms, p=rng.dirichlet(np.ones(arms))) + 1 for _ in range(30)]
+    assert results.trace()["arm"].tolist() == alone

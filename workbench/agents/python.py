@@ -82,9 +82,11 @@ class Hosted(Agent):
     def _remedy_for_offers(self) -> str:
         return "to be told which, give its choose an argument named available"
 
-    def new_object(self) -> "PythonAgent":
-        """Return a new object of the user's class, for one run."""
-        return self.python_class(**{name: getattr(self, name) for name in self.settings()})
+    def new_object(self, rng: np.random.Generator) -> "PythonAgent":
+        """Return a new object of the user's class, for one run that will draw from `rng`."""
+        made = self.python_class(**{name: getattr(self, name) for name in self.settings()})
+        made._rng_of_run = rng
+        return made
 
     def belief(self, m: Moment) -> Belief:
         if not self.traits.keeps_posterior:
@@ -112,6 +114,7 @@ class PythonAgent:
 
     kind: ClassVar[str] = ""
     description: ClassVar[type[Hosted]]
+    _rng_of_run: np.random.Generator
 
     def __init_subclass__(cls) -> None:
         if vars(cls).get("kind"):
@@ -169,9 +172,20 @@ def _pass_on_traits(kind: type[PythonAgent]) -> None:
 def shown_fields(agent: Any, traits: Traits, arms: int) -> dict[str, Floats | float]:
     """Ask one run's Python object for its chances and its posterior, and return them by field.
 
+    What they draw from the run's generator is put back, so that watching a run does not change it.
+
     Raises:
         InputError: if a method returns something else, naming that method's file and line.
     """
+    generator = agent._rng_of_run.bit_generator
+    state = generator.state
+    try:
+        return _asked_fields(agent, traits, arms)
+    finally:
+        generator.state = state
+
+
+def _asked_fields(agent: Any, traits: Traits, arms: int) -> dict[str, Floats | float]:
     fields: dict[str, Floats | float] = {}
     if traits.keeps_chances:
         chances = _per_arm(agent.chances(), arms)

@@ -85,9 +85,10 @@ class AgentHost(Host):
         entropy = [self.job.seed, self.strip.runs[self.run]]
         if self._copies > 1:
             entropy.append(copy + 1)
-        made = self._objects[self.run * self._copies + copy] = self._agent.new_object()
+        rng = np.random.default_rng(entropy)
+        made = self._objects[self.run * self._copies + copy] = self._agent.new_object(rng)
         horizon: Any = self._problem.horizon if self._problem.has_horizon else UnknownHorizon()
-        made.start(self._problem.arms, horizon, np.random.default_rng(entropy))
+        made.start(self._problem.arms, horizon, rng)
         return made
 
     def _methods(self, name: str, served: np.ndarray, context_at: int) -> Iterator[Any]:
