@@ -28,7 +28,7 @@ def test_an_error_is_no_empty_cell(kind):
     assert "#N/A" in found.notes[0]
 
 
-@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
+@pytest.mark.parametrize("kind", ["xlsx", "xlsb", "xls", "ods"])
 def test_hidden_rows_are_asked_about(kind):
     file = f"hidden-rows.{kind}"
     with pytest.raises(Question, match=r"10 rows \(row 12, 13") as caught:
@@ -55,10 +55,22 @@ def test_labels_keep_their_quotes_and_line_breaks():
     assert observed("multiline.xlsx").labels == ("A\n\nx", 'B" ,y')
 
 
-@pytest.mark.parametrize("kind", ["xlsx", "ods"])
+@pytest.mark.parametrize("kind", ["xlsx", "xlsb", "ods"])
 def test_a_stray_cell_is_named(kind):
     with pytest.raises(InputError, match="reach to CQ1048576"):
         observed(f"stray-cell.{kind}", reward="converted")
+
+
+@pytest.mark.parametrize("cut", [1, 2, 200, 203])
+def test_a_binary_sheet_that_is_cut_short_is_refused(tmp_path, cut):
+    with (
+        zipfile.ZipFile(CASES / "hidden-rows.xlsb") as whole,
+        zipfile.ZipFile(tmp_path / "cut.xlsb", "w") as damaged,
+    ):
+        for name in whole.namelist():
+            damaged.writestr(name, whole.read(name)[: cut if name.endswith("sheet1.bin") else None])
+    with pytest.raises(InputError, match="cannot be read as a workbook"):
+        observed(tmp_path / "cut.xlsb")
 
 
 def test_formatting_far_from_the_table_is_no_stray_cell(tmp_path):

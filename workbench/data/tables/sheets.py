@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -19,7 +20,10 @@ if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
 _Rows = Iterator[list[Any]]
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ParseError, KeyError, ValueError, RuntimeError)
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, struct.error, ParseError),
+    *(EOFError, OSError, LookupError, ValueError, RuntimeError),
+)
 _ROWS_TO_FIND_A_NUMBER = 300  # a table begins well within these, even below a long title
 
 

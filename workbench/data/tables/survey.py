@@ -7,8 +7,9 @@ an empty one, and ends the whole process if it gets none.
 import functools
 import io
 import re
+import struct
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
@@ -29,6 +30,12 @@ _FILLED_COLUMN = _CELL % b""
 _FILLED_CELL = _CELL % rb"(\d{1,9})"
 _FORMULA = rb"<(?:\w+:)?f\b[^>]*+(?:(?<=/)>|>[^<]*+<[^>]*+>)\s*(?:<(?:\w+:)?v\b[^>]*+>([^<]*+))?"
 _HIDDEN_ROW = rb"<(?:\w+:)?row (?=[^>]*\bhidden=.[1t])[^>]*?\br=.(\d{1,9})"
+# The kinds of record in an .xlsb file, by their numbers in Microsoft's specification, [MS-XLSB].
+_ROW_RECORD, _SHEET_RECORD = 0, 156
+_FILLED_CELL_RECORDS = frozenset({*range(2, 12), 62})
+_ROW_HEAD = struct.Struct("<I7xB")  # the row's number, and its flags
+_HIDDEN_FLAG = 0x10
+_WHOLE = struct.Struct("<I")
 
 
 @dataclass
@@ -77,20 +84,26 @@ def surveyor(content: bytes, file: str) -> Callable[[str], Survey]:
         if not re.fullmatch(r"xl/worksheets/[^/]*\.xml|content\.xml", part.filename):
             archive.read(part)
     parts = {name.lower().replace("\\", "/"): name for name in archive.namelist()}
-    if "xl/workbook.xml" in parts:
-        return functools.partial(_xlsx_sheet, lambda name: archive.read(parts[name.lower()]))
+    for book, survey_of in (("xl/workbook.xml", _xlsx_sheet), ("xl/workbook.bin", _xlsb_sheet)):
+        if book in parts:
+            return functools.partial(survey_of, lambda name: archive.read(parts[name.lower()]))
     surveys = _ods_sheets(archive) if "content.xml" in parts else {}
     for name, survey in surveys.items():  # calamine reads all of these on opening the file
         survey.check(name)
     return lambda name: surveys.get(name, Survey())
 
 
+def _linked_part(read: Callable[[str], bytes], book: str, link: str) -> bytes:
+    """Return the part of the archive to which the part `book` links by this id."""
+    links = ElementTree.fromstring(read(f"xl/_rels/{book}.rels"))
+    target = {one.get("Id"): one.get("Target", "") for one in links}[link]
+    return read(target[1:] if target.startswith("/") else f"xl/{target}")
+
+
 def _xlsx_sheet(read: Callable[[str], bytes], name: str) -> Survey:
     book = ElementTree.fromstring(read("xl/workbook.xml"))
-    links = ElementTree.fromstring(read("xl/_rels/workbook.xml.rels"))
     sheets = {sheet.get("name"): _attributes(sheet) for sheet in book.iterfind(".//{*}sheet")}
-    target = {link.get("Id"): link.get("Target", "") for link in links}[sheets[name]["id"]]
-    xml = read(target[1:] if target.startswith("/") else f"xl/{target}")
+    xml = _linked_part(read, "workbook.xml", sheets[name]["id"])
     survey = Survey()
     columns, last = re.compile(_FILLED_COLUMN), 0
     for start in range(0, len(xml), _BYTES_AT_ONCE):
@@ -133,6 +146,54 @@ def _column(letters: bytes) -> int:
 
 def _attributes(element: ElementTree.Element) -> dict[str, str]:
     return {key.rpartition("}")[2]: value for key, value in element.items()}
+
+
+def _xlsb_sheet(read: Callable[[str], bytes], name: str) -> Survey:
+    book, links = read("xl/workbook.bin"), {}
+    for kind, start in _records(book):
+        if kind == _SHEET_RECORD:
+            link, end = _text_at(book, start + 8)
+            links[_text_at(book, end)[0]] = link
+    sheet = _linked_part(read, "workbook.bin", links[name])
+    survey, row = Survey(), 0
+    for kind, start in _records(sheet):
+        if kind == _ROW_RECORD:
+            row, flags = _ROW_HEAD.unpack_from(sheet, start)
+            if flags & _HIDDEN_FLAG:
+                survey.hidden_rows.append(row)
+        elif kind in _FILLED_CELL_RECORDS:
+            (column,) = _WHOLE.unpack_from(sheet, start)
+            survey.filled += 1
+            survey.height, survey.width = max(survey.height, row + 1), max(survey.width, column + 1)
+    return survey
+
+
+def _records(part: bytes) -> Iterator[tuple[int, int]]:
+    """Yield the kind of each record in a part of an .xlsb file, and where its content starts."""
+    at = 0
+    while at < len(part):
+        kind, at = _number_at(part, at)
+        size, at = _number_at(part, at)
+        yield kind, at
+        at += size
+
+
+def _number_at(part: bytes, at: int) -> tuple[int, int]:
+    """Read a number with seven bits in each of up to four bytes. Return it, and where it ends."""
+    number = 0
+    for shift in (0, 7, 14, 21):
+        byte = part[at]
+        number, at = number | (byte & 0x7F) << shift, at + 1
+        if byte < 0x80:
+            break
+    return number, at
+
+
+def _text_at(part: bytes, at: int) -> tuple[str, int]:
+    """Read UTF-16 text that follows its length. Return it, and where it ends."""
+    start = at + _WHOLE.size
+    end = start + 2 * _WHOLE.unpack_from(part, at)[0]
+    return part[start:end].decode("utf-16-le"), end
 
 
 def _xls_sheet(content: bytes, name: str) -> Survey:
