@@ -6,6 +6,7 @@ import itertools
 import json
 import re
 import shutil
+import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -21,9 +22,11 @@ from workbench.features.lessons.experiment_template import (
     names_a_file,
     with_leaves,
 )
-from workbench.features.lessons.lesson import Lesson
+from workbench.features.lessons.includes import is_lesson_file
+from workbench.features.lessons.lesson import Lesson, Scene
 from workbench.features.lessons.lessons import validated
-from workbench.features.lessons.reading import FORMAT, lesson_text, parse_lesson
+from workbench.features.lessons.questions import NumberQuestion
+from workbench.features.lessons.reading import FORMAT, lesson_text, parse_lesson, read_lesson
 from workbench.features.lessons.scene_settings import MOST_PLOTS
 from workbench.features.lessons.sections import LONGEST_TITLE
 from workbench.figures.subject import Options
@@ -129,16 +132,68 @@ def add_scene(path: Path, view: WindowView) -> Lesson:
     return lesson
 
 
-def copy_lesson(lesson: Lesson, path: Path) -> None:
-    """Copy a lesson to `path`, together with the data, pictures and lessons that it reads."""
+def has_answers(lesson: Lesson) -> bool:
+    """Tell whether a lesson holds the `answer` of a question that earns points."""
+    return any(_answer_lines(scene) for scene in lesson.scenes)
+
+
+def _answer_lines(scene: Scene) -> list[int]:
+    asked = (one for one in scene.graded if isinstance(one, NumberQuestion))
+    return [one.answer.line for one in asked if one.answer]
+
+
+def _without_answers(file: Path) -> bytes:
+    """Return the content of a lesson's file without the `answer` of any of its own questions."""
+    content = file.read_bytes()
+    own = (scene for scene in read_lesson(file).scenes if not scene.origin)
+    firsts = [line for scene in own for line in _answer_lines(scene)]
+    lines = lesson_text(content).split("\n")
+    for first in sorted(firsts, reverse=True):
+        # A text in triple quotes may go on for several lines.
+        ends = range(first, len(lines) + 1)
+        last = next((end for end in ends if _sets_answer(lines[first - 1 : end])), None)
+        if last is None:
+            reason = "to leave this answer out, start its line with answer ="
+            raise InputError(f"{file}, line {first}: {reason}")
+        del lines[first - 1 : last]
+    return "\n".join(lines).encode() if firsts else content
+
+
+def _sets_answer(lines: Sequence[str]) -> bool:
+    try:
+        return list(tomllib.loads("\n".join(lines))) == ["answer"]
+    except tomllib.TOMLDecodeError:
+        return False
+
+
+def copy_lesson(lesson: Lesson, path: Path, for_students: bool = False) -> None:
+    """Copy a lesson to `path`, together with the data, pictures and lessons that it reads.
+
+    A copy `for_students` lacks the questions' answers, also in the lessons that go with it.
+    """
+    sources = (lesson.path, *lesson.files)
+    if for_students and path.exists() and any(map(path.samefile, sources)):
+        raise InputError(f"{path} would lose the answers that marking needs; choose another name")
+    content_of = _without_answers if for_students else Path.read_bytes
+    own = content_of(lesson.path)
+    included = {file: content_of(file) for file in lesson.files if is_lesson_file(file)}
     folder = lesson.path.absolute().parent.resolve()
     targets = {file: path.parent / file.relative_to(folder) for file in lesson.files}
+
+    def is_copied(file: Path, target: Path) -> bool:
+        if file in included:
+            return target.read_bytes() == included[file]
+        return filecmp.cmp(file, target, shallow=False)
+
     for file, target in targets.items():
-        if target.exists() and not filecmp.cmp(file, target, shallow=False):
-            raise InputError(f"{target} is another file than the lesson's; choose another folder")
+        if target.exists() and not is_copied(file, target):
+            raise InputError(f"{target} is another file than the copy needs; choose another folder")
     for file, target in targets.items():
         if not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
             with replacing(target) as draft:
-                shutil.copyfile(file, draft)
-    write_whole(path, lesson.path.read_bytes())
+                if file in included:
+                    draft.write_bytes(included[file])
+                else:
+                    shutil.copyfile(file, draft)
+    write_whole(path, own)

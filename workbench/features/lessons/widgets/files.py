@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from workbench.base.declare import InputError
 from workbench.features.lessons import LESSON_SUFFIX, USUAL_SEEDS
 from workbench.features.lessons.answers import LessonAnswers
-from workbench.features.lessons.authoring import WindowView, add_scene, copy_lesson
+from workbench.features.lessons.authoring import WindowView, add_scene, copy_lesson, has_answers
 from workbench.features.lessons.checking import lesson_faults
 from workbench.features.lessons.includes import is_lesson_file
 from workbench.features.lessons.lesson import Lesson
@@ -146,13 +146,33 @@ class LessonFiles(QObject):
             self._marker.mark(self._lesson)
 
     def save_copy(self) -> None:
-        """Ask where to save a copy of the open lesson, and then open the copy."""
+        """Save a copy of the open lesson. If it has answers, ask whether it is for students."""
         if self._lesson is None:
             return
-        usual = preferences.last_folder() / f"{self._lesson.name}{LESSON_SUFFIX}"
+        students, editing = prompts.Button.Yes, prompts.Button.No
+        purpose = editing
+        if has_answers(self._lesson):
+            question = "This lesson holds its questions' answers, which anyone can read in a copy."
+            names = {students: "Leave Them Out, for Students", editing: "Keep Them, to Edit"}
+            buttons = students | editing | prompts.Button.Cancel
+            purpose = prompts.ask(self._window, question, buttons, students, names)
+        if purpose == students:
+            self._save_for_students(self._lesson)
+        elif purpose == editing:
+            self._save_to_edit(self._lesson)
+
+    def _save_for_students(self, lesson: Lesson) -> None:
+        usual = preferences.last_folder() / f"{lesson.name}-students{LESSON_SUFFIX}"
+        if path := prompts.file_to_write(self._window, "Save the students' copy", usual):
+            news = f"Saved {path}, without the answers. Mark with your own copy."
+            self._write(functools.partial(copy_lesson, lesson, path, for_students=True), news)
+
+    def _save_to_edit(self, lesson: Lesson) -> None:
+        """Ask where to save a whole copy, and then open the copy."""
+        usual = preferences.last_folder() / f"{lesson.name}{LESSON_SUFFIX}"
         if path := prompts.file_to_write(self._window, "Save a copy of the lesson", usual):
             news = f"Saved {path}. Edit it in any text editor: this page follows."
-            task = self._write(functools.partial(copy_lesson, self._lesson, path), news)
+            task = self._write(functools.partial(copy_lesson, lesson, path), news)
             task.done.connect(lambda _: self.open(path))
 
     def save_scene(self, shown: Callable[[], WindowView]) -> None:
