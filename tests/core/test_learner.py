@@ -167,12 +167,43 @@ def test_a_python_agent_gets_the_offers_and_the_features():
         wb.ExploreThenCommit().learner(3).choose(available=[0, 2])
 
 
+@pytest.mark.parametrize(("keys", "context"), [({}, [0.5, 1]), ({"segments": 2}, 1)])
+def test_a_regression_refuses_a_context_that_it_would_not_read(keys, context):
+    learner = wb.LinUcb().learner(**COINS, **keys)
+    with pytest.raises(wb.InputError, match="context: lin-ucb cannot read it beside features"):
+        learner.choose(context, features=[[1, 0], [0, 1]])
+    assert learner.choose(context) in (0, 1)
+
+
 def test_segments_can_be_added_at_any_time():
     learner = wb.Thompson(per_segment=True).learner(**COINS)
     taught(learner, (0, 1, 0), (1, 1, 5), (1, 1, 5))
     assert learner.estimates(context=0) == approx([2 / 3, 1 / 2])
     assert learner.estimates(context=5) == approx([1 / 2, 3 / 4])
     assert learner.chances(context=40) == approx([0.5, 0.5])
+
+
+@pytest.mark.parametrize(
+    "use", [lambda n: n // 2, lambda n: n > 1, lambda n: n == 1, np.log, np.zeros, range, float]
+)
+def test_a_python_agent_is_told_no_horizon_that_was_not_given(use):
+    class Planning(wb.PythonAgent):
+        kind = "planning"
+
+        def start(self, arms, horizon, rng):
+            self.horizon = horizon
+
+        def choose(self, t):
+            if t > 1:
+                use(self.horizon)
+            return 0
+
+    for learner in (told := Planning().learner(2, steps=5)), (untold := Planning().learner(2)):
+        assert list(learner.chances()) == [1, 0]
+        assert learner.choose() == 0  # keeping the horizon is no use of it
+    assert told.choose() == 0
+    with pytest.raises(wb.InputError, match="give the learner steps="):
+        untold.choose()
 
 
 def test_a_stopping_rule_names_an_arm_for_good():

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from workbench.agents.python import Hosted, PythonAgent, shown_fields
+from workbench.agents.unknown_horizon import UnknownHorizon
 from workbench.base.declare import InputError
 from workbench.base.declare.errors import quoted
 from workbench.base.declare.own_files import blame
@@ -84,8 +85,10 @@ class AgentHost(Host):
         entropy = [self.job.seed, self.strip.runs[self.run]]
         if self._copies > 1:
             entropy.append(copy + 1)
-        made = self._objects[self.run * self._copies + copy] = self._agent.new_object()
-        made.start(self._problem.arms, self._problem.horizon, np.random.default_rng(entropy))
+        rng = np.random.default_rng(entropy)
+        made = self._objects[self.run * self._copies + copy] = self._agent.new_object(rng)
+        horizon: Any = self._problem.horizon if self._problem.has_horizon else UnknownHorizon()
+        made.start(self._problem.arms, horizon, rng)
         return made
 
     def _methods(self, name: str, served: np.ndarray, context_at: int) -> Iterator[Any]:
