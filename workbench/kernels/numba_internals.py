@@ -2,17 +2,46 @@
 
 The other modules use only `numba`, `numba.types` and `numba.extending`. After an upgrade of numba,
 the tests of this file show which name has changed.
+
+A user's function goes through all of numba's passes. A built-in one takes a short way, which is
+nearly three times as fast: see `_lowered`.
 """
 
 import contextlib
+import functools
+import inspect
 from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any
 
+import llvmlite.binding as llvm
 import numba
-from numba.core import cgutils, codegen, compiler, imputils
+from numba import types
+from numba.core import (
+    analysis,
+    bytecode,
+    callconv,
+    cgutils,
+    codegen,
+    compiler,
+    funcdesc,
+    imputils,
+    interpreter,
+    ir_utils,
+    lowering,
+    ssa,
+    targetconfig,
+    transforms,
+    typed_passes,
+    typeinfer,
+    typing,
+)
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+from numba.core.rewrites.static_getitem import RewriteConstGetitems
 from numba.core.typeconv import Conversion
 from numba.core.typing import templates
+from numba.extending import models, register_jitable, register_model
 
 
 class _Unloaded:
@@ -28,44 +57,61 @@ class _Unloaded:
         return getattr(self._real, name)
 
 
-class _LlvmOnlyLibrary(codegen.JITCodeLibrary):
+class _LlvmOnlyLibrary(codegen.CodeLibrary):
     """Collects a function's LLVM code, and neither optimises it nor makes machine code of it.
 
-    numba would do both for every helper, which takes a third of the time. Only the whole kernel is
-    ever run, and `machine` compiles that.
+    numba would do both for every helper, and copy into it all that it calls. Only the whole kernel
+    is ever run, so it is linked once, and `machine` compiles that.
     """
 
-    @property
-    def codegen(self) -> Any:
-        return _Unloaded(self._codegen)
+    def __init__(self, name: str) -> None:
+        super().__init__(_Unloaded(cpu_target.target_context.codegen()), name)
+        self._modules: list[llvm.ModuleRef] = []
+        self._called: dict[Any, None] = {}
 
-    def _optimize_functions(self, module: Any) -> None:
+    def add_ir_module(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not (function.is_declaration or function.linkage):
+                function.linkage = "weak_odr"  # a user's `@njit` function brings its own copy
+        self.add_llvm_module(llvm.parse_assembly(cgutils.normalize_ir_text(str(module))))
 
-    def _optimize_final_module(self) -> None:
-        pass
+    def add_llvm_module(self, module: llvm.ModuleRef) -> None:
+        self._modules.append(module)
 
-    def _finalize_final_module(self) -> None:
-        self._finalize_dynamic_globals()
-        self._finalized = True
+    def add_linking_library(self, library: Any) -> None:
+        self._called[library] = None
+
+    def _get_module_for_linking(self) -> llvm.ModuleRef:
+        """Return one module with this code and all that it calls."""
+        whole = llvm.parse_assembly("")
+        libraries: list[Any] = [self]
+        for library in libraries:  # the list grows
+            if isinstance(library, _LlvmOnlyLibrary):
+                libraries += [one for one in library._called if one not in libraries]
+                for module in library._modules:
+                    whole.link_in(module, preserve=True)
+            else:
+                whole.link_in(library._get_module_for_linking(), preserve=True)
+        return whole
 
     def get_pointer_to_function(self, name: str) -> int:
-        self._ensure_finalized()
         return 0
+
+    def finalize(self) -> None:
+        pass
+
+    get_function = get_llvm_str = get_asm_str = None  # abstract in numba, but never called
 
 
 class _LlvmOnlyCompiler(compiler.Compiler):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self.state.library = _LlvmOnlyLibrary(self.state.targetctx.codegen(), "rule")
+        self.state.library = _LlvmOnlyLibrary("rule")
 
 
 # A division by 0 gives an infinity or NaN. Without numba's runtime, a rule cannot allocate.
 RULE_OPTIONS = {"error_model": "numpy", "_nrt": False}
-# What is compiled with these can be read as LLVM code, but cannot be called.
-COMPILE_OPTIONS = {"pipeline_class": _LlvmOnlyCompiler, **RULE_OPTIONS}
-# A helper is always inlined, and never called from C.
-HELPER_OPTIONS = {"forceinline": True, "no_cfunc_wrapper": True, **COMPILE_OPTIONS}
 SAFE_CONVERSION = Conversion.safe
 
 signature = templates.signature
@@ -122,9 +168,9 @@ def compiling_unoptimised() -> Iterator[None]:
         config.DISABLE_JIT, config.OPT = usual
 
 
-def holds_addresses(cfunc: Any) -> bool:
+def holds_addresses(module: llvm.ModuleRef) -> bool:
     """Tell whether compiled code holds addresses of this process, and so cannot be cached."""
-    return bool(cfunc._library.has_dynamic_globals)
+    return any(one.name.startswith("numba.dynamic.globals") for one in module.global_variables)
 
 
 def jit_options(jitted: Any) -> dict[str, Any]:
@@ -145,3 +191,148 @@ def has_overload(function: FunctionType) -> bool:
                 if getattr(overload, "__module__", None) != "numba.core.extending":
                     return True
     return False
+
+
+def register_users(function: FunctionType) -> None:
+    """Let compiled code call a user's function, in which all that numba knows may be used."""
+    options = {"forceinline": True, "no_cfunc_wrapper": True, **RULE_OPTIONS}
+    register_jitable(pipeline_class=_LlvmOnlyCompiler, **options)(function)
+
+
+def register_built_in(function: FunctionType) -> None:
+    """Let compiled code call a built-in function. It is translated once for each signature."""
+    parameters = inspect.signature(function)
+
+    @functools.cache
+    def signature_or_error(given: tuple[Any, ...]) -> Any:
+        try:
+            described, library = _lowered(function, given)
+        except numba.NumbaError as error:
+            return error  # each caller asks several times, and so does each of its callers
+        _target().insert_user_function(function, described, [library])
+        return signature(described.restype, *given).replace(pysig=parameters)
+
+    class Template(templates.AbstractTemplate):
+        key = staticmethod(function)
+
+        def generic(self, given: tuple[Any, ...], named: dict[str, Any]) -> Any:
+            in_order = typing.fold_arguments(
+                parameters,
+                given,
+                named,
+                normal_handler=lambda _index, _parameter, kind: kind,
+                default_handler=lambda _index, _parameter, value: types.Omitted(value),
+                stararg_handler=lambda _index, _parameter, kinds: types.StarArgTuple(kinds),
+            )
+            found = signature_or_error(tuple(in_order))
+            if isinstance(found, Exception):
+                raise found
+            return found
+
+    templates.infer_global(function, types.Function(Template))
+
+
+def kernel_module(kernel: Callable[[int, int], int]) -> tuple[llvm.ModuleRef, str]:
+    """Return the LLVM code of a registered kernel, and the name of the function that C can call."""
+    with global_compiler_lock:
+        cpu_target.target_context.refresh()  # takes in what has been registered
+        integer = types.int64
+        described, library = _lowered(lambda a, b: kernel(a, b), (integer, integer), integer)
+        with _target().push_code_library(library):
+            _target().create_cfunc_wrapper(library, described, None, None)
+        return library._get_module_for_linking(), described.llvm_cfunc_wrapper_name
+
+
+def _lowered(function: Any, given: tuple[Any, ...], result: Any = None) -> tuple[Any, Any]:
+    """Return the descriptor and the library of a built-in function, for the types `given`.
+
+    Only the passes that built-in code needs are run. It has no arrays, lists, exceptions or inner
+    functions, and nothing in it is reference-counted, so its variables' lifetimes do not matter.
+    """
+    target = _target()
+    flags = compiler.Flags()  # numba's own helpers, such as `min`, inherit these
+    flags.nrt, flags.forceinline = False, True
+    library = _LlvmOnlyLibrary(function.__name__)
+    with targetconfig.ConfigStack().enter(flags), target.push_code_library(library):
+        code = _untyped(function, given)
+        variables, result, calls, _ = typed_passes.type_inference_stage(
+            target.typing_context, target, code, given, result
+        )
+        code = typed_passes.PreLowerStripPhis()._strip_phi_nodes(code)
+        described = funcdesc.PythonFunctionDescriptor.from_specialized_function(
+            code, variables, result, calls, _short_name, inline=True, noalias=False, abi_tags=()
+        )
+        lower = _Lower(target, library, described, code)
+        lower.lower_normal_function(described)
+        library.add_ir_module(lower.module)
+    return described, library
+
+
+def _untyped(function: Any, given: tuple[Any, ...]) -> Any:
+    """Return a function as numba's instructions, without the branches that constants switch off."""
+    identity = bytecode.FunctionIdentity.from_function(function)
+    code = interpreter.Interpreter(identity).interpret(bytecode.ByteCode(identity))
+    code.blocks = transforms.canonicalize_cfg(code.blocks)
+    analysis.dead_branch_prune(code, given)
+    constant_indexes = RewriteConstGetitems()  # the members of a tuple may differ in type
+    for label, block in code.blocks.items():
+        if constant_indexes.match(code, block, None, None):
+            code.blocks[label] = constant_indexes.apply()
+    code = ssa.reconstruct_ssa(code)
+    code._definitions = ir_utils.build_definitions(code.blocks)
+    return code
+
+
+def _short_name(name: str, _types: Any, *, abi_tags: Any, uid: int) -> str:
+    return f"{name}.{uid}"
+
+
+class _Lower(lowering.Lower):
+    """Lowers operators without first searching for versions that take constants. None exist."""
+
+    def lower_binop(self, kind: Any, expression: Any, operator: Any) -> Any:
+        context = self.context
+        expected = self.fndesc.calltypes[expression]
+        operands = map(self._cast_var, (expression.lhs, expression.rhs), expected.args)
+        function = context.typing_context.resolve_value_type(operator)
+        exact = function.get_call_type(context.typing_context, expected.args, {})
+        result = context.get_function(function, exact)(self.builder, tuple(operands))
+        return context.cast(self.builder, result, expected.return_type, kind)
+
+
+class _RememberingFunction(types.Function):
+    """numba's type for a function. For `+`, numba would try dozens of templates at every use."""
+
+    def __init__(self, usual: Any) -> None:
+        super().__init__(usual.templates)
+        self._signatures: dict[tuple[Any, ...], Any] = {}
+
+    def get_call_type(self, context: Any, given: Any, named: dict[str, Any]) -> Any:
+        call = (*given, *named.items())
+        if call not in self._signatures:
+            self._signatures[call] = super().get_call_type(context, given, named)
+        return self._signatures[call]
+
+
+register_model(_RememberingFunction)(models.OpaqueModel)
+_remembering = functools.cache(_RememberingFunction)
+
+
+class _RememberingContext(typing.Context):
+    """Shares all that numba's typing context knows, but its functions remember their signatures."""
+
+    def __init__(self) -> None:
+        self.__dict__ = vars(cpu_target.typing_context)
+
+    def resolve_value_type(self, value: Any) -> Any:
+        known = self._lookup_global(value) if callable(value) else None
+        if type(known) is types.Function:
+            return _remembering(known)
+        return super().resolve_value_type(value)
+
+
+@functools.cache
+def _target() -> Any:
+    usual = cpu_target.target_context
+    errors = callconv.create_error_model(RULE_OPTIONS["error_model"], usual)
+    return usual.subtarget(typing_context=_RememberingContext(), error_model=errors)

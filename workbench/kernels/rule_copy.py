@@ -11,24 +11,24 @@ import numba
 import numpy as np
 
 from workbench.kernels import reach
-from workbench.kernels.fingerprint import fingerprint
 from workbench.kernels.numba_internals import jit_options
 
 
 class RuleCopy:
-    """A copy of a rule as it is now, in `kernel`, and the functions it calls, in `helpers`."""
+    """A copy of a rule as it is now, in `kernel`. `functions` has it and all that it calls."""
 
     def __init__(self, rule: Any) -> None:
-        self.helpers: list[FunctionType] = []
+        self.functions: list[FunctionType] = []
         self._copies: dict[Any, Any] = {}
         self.kernel: FunctionType = self._function(rule)
+        self.functions.append(self.kernel)
 
     def _value(self, value: Any, names: reach.CodeNames) -> Any:
         if reach.library_name(value):
             return value
         if isinstance(value, FunctionType) and not reach.is_overloaded(value):
             if value not in self._copies:
-                self.helpers.append(self._function(value))
+                self.functions.append(self._function(value))
             return self._copies[value]
         if reach.is_jitted(value):
             return self._jitted(value)
@@ -44,7 +44,7 @@ class RuleCopy:
         code = function.__code__
         names = reach.names_in(function.__code__)
         outside = reach.outside_values(function)
-        if reach.is_built_in(function) and fingerprint(function).is_built_in:
+        if reach.is_built_in(function) and not reach.users_functions(function):
             # It cannot change, so what numba has compiled for an earlier kernel is used again.
             self._copies[function] = function
             for value in outside.values():

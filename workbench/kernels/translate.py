@@ -6,12 +6,10 @@ from types import FunctionType
 from typing import NamedTuple
 
 import llvmlite.binding as llvm
-import numba
 from numba import NumbaError, NumbaPedanticWarning, UnsupportedBytecodeError
-from numba.extending import register_jitable
 
 # Importing the two modules of types registers them with numba.
-from workbench.kernels import numba_internals, state_types, struct_types  # noqa: F401
+from workbench.kernels import numba_internals, reach, state_types, struct_types  # noqa: F401
 from workbench.kernels.advice import NO_LIBRARIES, explain_report, explain_unplaced
 from workbench.kernels.lanes import RuleError
 from workbench.kernels.rule_copy import RuleCopy
@@ -38,25 +36,32 @@ def translate(rule: Callable[[int, int], int], name: str) -> Translation:
             warnings.catch_warnings(action="ignore", category=NumbaPedanticWarning),
         ):
             source = RuleCopy(rule)
-            for helper in source.helpers:
-                if helper not in _registered:
-                    register_jitable(**numba_internals.HELPER_OPTIONS)(helper)
-                    _registered.add(helper)
-            to_cfunc = numba.cfunc("int64(int64, int64)", **numba_internals.COMPILE_OPTIONS)
-            compiled = to_cfunc(source.kernel)
+            for function in source.functions:
+                _register(function)
+            module, entry_name = numba_internals.kernel_module(source.kernel)
     except (NumbaError, UnsupportedBytecodeError, TypeError) as error:
         raise RuleError(explain_report(str(error), rule)) from error
     except (AttributeError, AssertionError, NotImplementedError) as error:
         # numba's versions of NumPy's functions take any argument for an array.
         cause = f"{NO_LIBRARIES} ({type(error).__name__}: {error})"
         raise RuleError(explain_unplaced(cause, rule)) from error
-    module = llvm.parse_assembly(compiled.inspect_llvm().replace(" noinline", " alwaysinline"))
+    module = llvm.parse_assembly(str(module).replace(" noinline", " alwaysinline"))
     for symbol in (*module.functions, *module.global_variables):
         if not symbol.is_declaration:
             symbol.linkage = "internal"
     for function in module.functions:
-        if not function.is_declaration and function.name != compiled.native_name:
+        if not function.is_declaration and function.name != entry_name:
             function.add_function_attribute("alwaysinline")
-    entry = module.get_function(compiled.native_name)
+    entry = module.get_function(entry_name)
     entry.name, entry.linkage = name, "external"
-    return Translation(module, source, numba_internals.holds_addresses(compiled))
+    return Translation(module, source, numba_internals.holds_addresses(module))
+
+
+def _register(function: FunctionType) -> None:
+    if function in _registered:
+        return
+    if reach.is_built_in(function):
+        numba_internals.register_built_in(function)
+    else:
+        numba_internals.register_users(function)
+    _registered.add(function)
