@@ -4,7 +4,7 @@ The other modules use only `numba`, `numba.types` and `numba.extending`. After a
 the tests of this file show which name has changed.
 
 A user's function goes through all of numba's passes. A built-in one takes a short way, which is
-nearly three times as fast: see `_lowered`.
+about three times as fast: see `_lowered`.
 """
 
 import contextlib
@@ -16,6 +16,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 import numba
+from llvmlite import ir
 from numba import types
 from numba.core import (
     analysis,
@@ -24,6 +25,7 @@ from numba.core import (
     cgutils,
     codegen,
     compiler,
+    cpu,
     funcdesc,
     imputils,
     interpreter,
@@ -37,8 +39,9 @@ from numba.core import (
     typing,
 )
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.ir import Return
 from numba.core.registry import cpu_target
-from numba.core.rewrites.static_getitem import RewriteConstGetitems
+from numba.core.rewrites import static_getitem, static_raise
 from numba.core.typeconv import Conversion
 from numba.core.typing import templates
 from numba.extending import models, register_jitable, register_model
@@ -91,8 +94,9 @@ class _LlvmOnlyLibrary(codegen.CodeLibrary):
                 libraries += [one for one in library._called if one not in libraries]
                 for module in library._modules:
                     whole.link_in(module, preserve=True)
-            else:
-                whole.link_in(library._get_module_for_linking(), preserve=True)
+            else:  # numba forbids inlining what it has not optimised
+                code = str(library._get_module_for_linking()).replace(" noinline", " alwaysinline")
+                whole.link_in(llvm.parse_assembly(code))
         return whole
 
     def get_pointer_to_function(self, name: str) -> int:
@@ -209,7 +213,12 @@ def register_built_in(function: FunctionType) -> None:
             described, library = _lowered(function, given)
         except numba.NumbaError as error:
             return error  # each caller asks several times, and so does each of its callers
-        _target().insert_user_function(function, described, [library])
+
+        def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+            context.add_linking_libs([library])
+            return builder.call(_declared(builder.module, described), values)
+
+        _target()._defns[function].append(emit, given)
         return signature(described.restype, *given).replace(pysig=parameters)
 
     class Template(templates.AbstractTemplate):
@@ -238,15 +247,13 @@ def kernel_module(kernel: Callable[[int, int], int]) -> tuple[llvm.ModuleRef, st
         cpu_target.target_context.refresh()  # takes in what has been registered
         integer = types.int64
         described, library = _lowered(lambda a, b: kernel(a, b), (integer, integer), integer)
-        with _target().push_code_library(library):
-            _target().create_cfunc_wrapper(library, described, None, None)
-        return library._get_module_for_linking(), described.llvm_cfunc_wrapper_name
+        return library._get_module_for_linking(), described.mangled_name
 
 
 def _lowered(function: Any, given: tuple[Any, ...], result: Any = None) -> tuple[Any, Any]:
     """Return the descriptor and the library of a built-in function, for the types `given`.
 
-    Only the passes that built-in code needs are run. It has no arrays, lists, exceptions or inner
+    Only the passes that built-in code needs are run. It has no arrays, lists, `try` or inner
     functions, and nothing in it is reference-counted, so its variables' lifetimes do not matter.
     """
     target = _target()
@@ -274,10 +281,11 @@ def _untyped(function: Any, given: tuple[Any, ...]) -> Any:
     code = interpreter.Interpreter(identity).interpret(bytecode.ByteCode(identity))
     code.blocks = transforms.canonicalize_cfg(code.blocks)
     analysis.dead_branch_prune(code, given)
-    constant_indexes = RewriteConstGetitems()  # the members of a tuple may differ in type
-    for label, block in code.blocks.items():
-        if constant_indexes.match(code, block, None, None):
-            code.blocks[label] = constant_indexes.apply()
+    # numba can type `pair[0]` and `raise` only once it knows that they name constants.
+    for rewrite in (static_getitem.RewriteConstGetitems(), static_raise.RewriteConstRaises()):
+        for label, block in code.blocks.items():
+            if rewrite.match(code, block, None, None):
+                code.blocks[label] = rewrite.apply()
     code = ssa.reconstruct_ssa(code)
     code._definitions = ir_utils.build_definitions(code.blocks)
     return code
@@ -287,10 +295,44 @@ def _short_name(name: str, _types: Any, *, abi_tags: Any, uid: int) -> str:
     return f"{name}.{uid}"
 
 
+def _declared(module: ir.Module, described: Any) -> ir.Function:
+    """Declare a built-in function. It takes and returns plain values, as a C function does."""
+    result, *given = map(_target().get_value_type, (described.restype, *described.argtypes))
+    return declare_function(module, ir.FunctionType(result, given), described.mangled_name)
+
+
+class _Aborting(callconv.CPUCallConv):
+    """Calls `abort` in place of raising an exception, so that no caller has a status to check.
+
+    `machine` refuses a kernel in which such a call is left after optimising.
+    """
+
+    def return_user_exc(self, builder: Any, *_: Any, **_details: Any) -> None:
+        nothing = ir.FunctionType(ir.VoidType(), [])
+        builder.call(declare_function(builder.module, nothing, "abort"), [])
+        builder.unreachable()
+
+    return_status_propagate = return_user_exc
+
+
 class _Lower(lowering.Lower):
-    """Lowers operators without first searching for versions that take constants. None exist."""
+    """Turns a built-in function's typed instructions into LLVM code."""
+
+    def setup_function(self, described: Any) -> None:
+        self.function = _declared(self.module, described)
+        self.builder = ir.IRBuilder(self.function.append_basic_block("entry"))
+
+    def extract_function_arguments(self) -> None:
+        self.fnargs = self.function.args
+
+    def lower_inst(self, instruction: Any) -> None:
+        if isinstance(instruction, Return):
+            self.builder.ret(self.loadvar(instruction.value.name))
+        else:
+            super().lower_inst(instruction)
 
     def lower_binop(self, kind: Any, expression: Any, operator: Any) -> Any:
+        # numba would first search for a version that takes constants, and none exists.
         context = self.context
         expected = self.fndesc.calltypes[expression]
         operands = map(self._cast_var, (expression.lhs, expression.rhs), expected.args)
@@ -331,8 +373,19 @@ class _RememberingContext(typing.Context):
         return super().resolve_value_type(value)
 
 
-@functools.cache
-def _target() -> Any:
-    usual = cpu_target.target_context
-    errors = callconv.create_error_model(RULE_OPTIONS["error_model"], usual)
-    return usual.subtarget(typing_context=_RememberingContext(), error_model=errors)
+class _Target(cpu.CPUContext):
+    """Shares all that numba's context for lowering knows, but has the options of built-in code."""
+
+    def __init__(self) -> None:
+        usual = cpu_target.target_context
+        vars(self).update(vars(usual))
+        self.typing_context = _RememberingContext()
+        self.error_model = callconv.create_error_model(RULE_OPTIONS["error_model"], usual)
+        self.compile_subroutine = usual.compile_subroutine  # numba's helpers return a status
+
+    @property
+    def call_conv(self) -> Any:
+        return _Aborting(self)
+
+
+_target = functools.cache(_Target)

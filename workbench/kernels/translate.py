@@ -45,7 +45,6 @@ def translate(rule: Callable[[int, int], int], name: str) -> Translation:
         # numba's versions of NumPy's functions take any argument for an array.
         cause = f"{NO_LIBRARIES} ({type(error).__name__}: {error})"
         raise RuleError(explain_unplaced(cause, rule)) from error
-    module = llvm.parse_assembly(str(module).replace(" noinline", " alwaysinline"))
     for symbol in (*module.functions, *module.global_variables):
         if not symbol.is_declaration:
             symbol.linkage = "internal"
