@@ -20,6 +20,31 @@ window.repaint()
 print(time.time() - float(sys.argv[1]), flush=True)
 os._exit(0)
 """
+# The whole command, with Run pressed as soon as the window is there.
+RUN_AT_ONCE = """
+import os, sys, time
+from workbench import cli
+from workbench.gui import app
+
+began = float(sys.argv.pop())
+
+def start(*arguments, usual=app.start, **more):
+    window = usual(*arguments, **more)
+    from PySide6.QtCore import QTimer
+
+    def look():
+        if window.transport.snapshot.outcomes and not window.docks.is_behind:
+            window.repaint()
+            print(time.time() - began, flush=True)
+            os._exit(0)
+
+    QTimer.singleShot(0, window.transport.toggle)
+    QTimer(window, interval=10, timeout=look).start()
+    return window
+
+app.start = start
+cli.main()
+"""
 # The window is driven from inside the real launch, which also loads and compiles ahead.
 DRIVE = """
 from PySide6.QtCore import QTimer
@@ -51,15 +76,16 @@ def launches():
     print(f"launch, to the painted window: {side_by_side(in_turns(launch, 5))}")
 
 
+def _with_empty_cache(version, code):
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        empty = {"BANDIT_WORKBENCH_CACHE": folder, "BANDIT_WORKBENCH_HOME": folder}
+        return python(version, "-c", code, str(time.time()), **empty)
+
+
 def _on_first_launch(function):
     """Prints what the function prints, whose last line lists the window's child processes."""
-    with tempfile.TemporaryDirectory() as folder:
-        python("now", "-c", SHOW, "0", BANDIT_WORKBENCH_HOME=folder)  # compiles the bytecode
-        python("now", "-c", "import workbench.kernels.translate")
-    with tempfile.TemporaryDirectory() as folder:
-        empty = {"BANDIT_WORKBENCH_CACHE": folder, "BANDIT_WORKBENCH_HOME": folder}
-        *lines, children = python("now", "-c", DRIVE.format(function), **empty).splitlines()
-        time.sleep(1)
+    *lines, children = _with_empty_cache("now", DRIVE.format(function)).splitlines()
+    time.sleep(1)
     print("\n".join(lines))
     started = [int(pid) for pid in children.split()]
     print(f"of its {len(started)} child processes, {sum(map(_lives, started))} outlived the window")
@@ -74,6 +100,8 @@ def _list_children():
 
 
 def first_launch():
+    taken = in_turns(lambda version: float(_with_empty_cache(version, RUN_AT_ONCE)), 3)
+    print(f"first launch and Run at once, to the painted curves (target: 3): {side_by_side(taken)}")
     _on_first_launch("look_around_and_run")
 
 
@@ -95,6 +123,7 @@ def look_around_and_run(window):
 
 
 def adding_agents():
+    _with_empty_cache("now", RUN_AT_ONCE)  # compiles the bytecode, as pip does
     _on_first_launch("wait_and_add_agents")
 
 

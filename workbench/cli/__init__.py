@@ -1,15 +1,14 @@
 """The command line. Each command imports what it needs, so that `--help` answers at once."""
 
-import contextlib
 import gc
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from workbench.base.files import open_missing_streams
+from workbench.base.garbage import collection_paused
 from workbench.cli.analyse_command import analyse
 from workbench.cli.errors import plain_errors
 from workbench.cli.fit_command import fit
@@ -34,19 +33,6 @@ Plugins = Annotated[
         "--plugin", metavar="FILE.py", help="Load your own agents and testbeds. May be repeated."
     ),
 ]
-
-
-@contextlib.contextmanager
-def _loading() -> Iterator[None]:
-    """Turn off garbage collection during imports, where it costs a sixth of a short run's time."""
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        if was_collecting:
-            gc.enable()
 
 
 def _whole(text: str) -> int:
@@ -112,8 +98,10 @@ def run(
 ) -> None:
     """Simulate with no display, print the summary and write the results."""
     with plain_errors():
-        with _loading():
+        with collection_paused():
             from workbench.cli.run_command import RunCommand
+
+            gc.freeze()  # what has been imported stays, so no collection needs to look at it
 
         given = {"runs": runs, "steps": steps, "seed": seed}
         changes = {key: value for key, value in given.items() if value is not None}

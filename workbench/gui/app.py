@@ -52,6 +52,12 @@ def start(
     gc.disable()  # imports leave no garbage, and afterwards the `Collector` takes over
     for name in _FREE_OF_QT:
         importlib.import_module(name)
+    from workbench.kernels import cache
+
+    if not (source or handed) and cache.is_empty():
+        from workbench.session.warming import start_first_kernels
+
+        start_first_kernels()
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
@@ -146,20 +152,19 @@ def launch(
 
     def preload_when_ready() -> None:
         transport = window.transport
-        has_answered = transport.snapshot.request is transport.request or window.document.faults
-        if has_answered or transport.worker.notice:
+        if transport.snapshot.request is transport.request or window.document.faults:
             preloading.start(preload)
-        else:  # on a slow disk, these imports would hold up those of the first run
+            QTimer.singleShot(_WARM_AFTER_MILLISECONDS, warm_when_idle)
+        else:  # these imports would hold up the first run's own, and its compiler
             QTimer.singleShot(_PRELOAD_AFTER_MILLISECONDS, preload_when_ready)
 
     def warm_when_idle() -> None:
-        if window.transport.worker.notice:  # the first experiment's own kernels come first
+        if window.transport.worker.notice:  # the experiment's own kernels come first
             QTimer.singleShot(_WARM_AFTER_MILLISECONDS, warm_when_idle)
         else:
             warming.start(warm_cache)
 
     QTimer.singleShot(_PRELOAD_AFTER_MILLISECONDS, preload_when_ready)
-    QTimer.singleShot(_WARM_AFTER_MILLISECONDS, warm_when_idle)
     signal.signal(signal.SIGINT, lambda *_: QApplication.exit(130))
     status = QApplication.exec()
     window.transport.worker.stop()

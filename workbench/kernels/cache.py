@@ -24,6 +24,7 @@ from workbench.kernels import processors
 from workbench.kernels.processors import Processor
 
 MOST_BYTES = 50_000_000  # about 2,000 kernels, which is many times what one version has
+_FILES = "kernel_*.o"
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
@@ -37,6 +38,15 @@ def file_name(symbol: str, processor: Processor) -> str:
     """Return the name of the file that holds a symbol's code for one processor."""
     features = hashlib.sha256(processor.features.encode()).hexdigest()[:8]
     return f"{symbol}.{processor.name}.{features}.o"
+
+
+def is_empty() -> bool:
+    """Tell whether no code is stored at all, as after `pip install`. This is quick to find out."""
+    return not any(any(folder.glob(_FILES)) for folder in (folders.cache(), _shipped()))
+
+
+def _shipped() -> Path:
+    return folders.RESOURCES / "kernels"
 
 
 def lacks(symbol: str) -> bool:
@@ -59,7 +69,7 @@ def read(symbol: str) -> bytes | None:
             with contextlib.suppress(OSError):
                 os.utime(path)  # what is still in use is the last to be deleted
             return code
-    shipped = (_read(folders.RESOURCES / "kernels" / name) for name in names)
+    shipped = (_read(_shipped() / name) for name in names)
     return next(filter(None, shipped), None)
 
 
@@ -79,7 +89,7 @@ def write(symbol: str, codes: Mapping[Processor, bytes]) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         for processor, code in codes.items():
             write_whole(folder / file_name(symbol, processor), hashlib.sha256(code).digest() + code)
-        keep_newest(folder.glob("kernel_*.o"), MOST_BYTES)
+        keep_newest(folder.glob(_FILES), MOST_BYTES)
 
 
 @functools.cache

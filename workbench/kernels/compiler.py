@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from workbench.base.background import waiting
+from workbench.base.garbage import collection_paused
 from workbench.kernels import cache, machine, processors
 from workbench.kernels.advice import explain_unplaced
 from workbench.kernels.fingerprint import Fingerprint, fingerprint
@@ -23,6 +24,7 @@ from workbench.kernels.memory import PROTOTYPE, KernelRule
 T = TypeVar("T")
 
 _COMPILING = "Compiling for this processor. Each rule needs this only once…"
+_POLL_SECONDS = 0.01
 _STACK_BYTES = 32 << 20  # LLVM overflows the 512 KB that a Mac gives a QThread
 
 
@@ -38,7 +40,7 @@ _lock = threading.Lock()
 _by_symbol: dict[str, Kernel] = {}
 _built_in: dict[KernelRule, Kernel] = {}
 _kept_alive: list[Any] = []  # objects whose addresses are in loaded code or in its name
-_in_other_process: dict[KernelRule, subprocess.Popen[bytes] | None] = {}
+_in_other_process: dict[KernelRule, threading.Thread | None] = {}  # the thread waits for the process
 
 
 def compiled(rule: KernelRule) -> Kernel:
@@ -61,26 +63,35 @@ def compiled(rule: KernelRule) -> Kernel:
     return _by_symbol[symbol]
 
 
-def compile_in_other_process(*rules: KernelRule) -> None:
+def compile_in_other_process(*rules: KernelRule, then: Callable[[], None] | None = None) -> None:
     """Have a second process compile these rules into the cache, since numba uses only one core.
 
-    Each rule must be a function at the top level of its module. `compiled` waits for the process.
+    `compiled` waits for that process to store a rule. If one is started, it also calls `then`.
+    All must be functions at the top level of their modules.
     """
     new = [rule for rule in rules if rule not in _built_in and rule not in _in_other_process]
     if not new:
         return
-    with _lock, contextlib.suppress(OSError):
+    with _lock:
         _in_other_process.update(dict.fromkeys(new))
         lacking = [one for one in new if cache.lacks(cache.symbol_for(fingerprint(one).digest))]
         if lacking:
-            lines = [f"from {__name__} import compiled"]
+            lines = ["import gc; gc.disable()", f"from {__name__} import compiled"]
             for rule in lacking:
                 lines.append(f"from {rule.__module__} import {rule.__name__} as r; compiled(r)")
-            quiet = subprocess.DEVNULL
-            isolation = "-I" if sys.flags.isolated else "-P"  # it must find the same libraries
-            command = [sys.executable, isolation, "-c", "; ".join(lines)]
-            other = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+            if then:
+                lines.append(f"from {then.__module__} import {then.__name__} as then; then()")
+            other = threading.Thread(target=_run_python, args=["; ".join(lines)], daemon=True)
+            other.start()
             _in_other_process.update(dict.fromkeys(lacking, other))
+
+
+def _run_python(code: str) -> None:
+    quiet = subprocess.DEVNULL
+    isolation = "-I" if sys.flags.isolated else "-P"  # it must find the same libraries
+    command = [sys.executable, isolation, "-c", code]
+    with contextlib.suppress(OSError):
+        subprocess.call(command, stdin=quiet, stdout=quiet, stderr=quiet)
 
 
 def assembly(rule: KernelRule) -> str:
@@ -93,7 +104,8 @@ def assembly(rule: KernelRule) -> str:
 def _object_code(rule: KernelRule, found: Fingerprint, symbol: str) -> bytes:
     if other := _in_other_process.get(rule):
         with waiting(_COMPILING):
-            other.wait()
+            while other.is_alive() and not cache.read(symbol):
+                other.join(_POLL_SECONDS)
     if not found.opaque and (code := cache.read(symbol)):
         return code
     with waiting(_COMPILING):
@@ -101,9 +113,10 @@ def _object_code(rule: KernelRule, found: Fingerprint, symbol: str) -> bytes:
 
 
 def _compile(rule: KernelRule, found: Fingerprint, symbol: str) -> bytes:
-    from workbench.kernels.translate import translate
+    with collection_paused():
+        from workbench.kernels.translate import translate
 
-    translation = translate(rule, symbol)
+        translation = translate(rule, symbol)
     try:
         codes = {one: machine.object_code(translation.module, one) for one in processors.targets()}
     except RuleError as error:

@@ -8,9 +8,12 @@ from workbench.agents import Agent
 from workbench.agents.catalogue import catalogue
 from workbench.base.declare import InputError
 from workbench.engine.child_process.child import Child
+from workbench.engine.driver import drive
 from workbench.engine.lineup import Lineup
+from workbench.engine.sums import merge
 from workbench.experiment import Experiment, load, presets
 from workbench.kernels import cache, processors
+from workbench.kernels.compiler import compile_in_other_process
 from workbench.testbeds import TESTBEDS
 from workbench.version import __version__
 
@@ -54,6 +57,18 @@ def compile_catalogue() -> None:
                     part.kernel()
     _compile_planner()
     cache.write(cache.symbol_for(_DONE), dict.fromkeys(processors.targets(), b"done"))
+
+
+def _compile_first_agents() -> None:
+    """Compile the default experiment's agents, from the last. The window starts with the first."""
+    experiment = load()
+    for cell in reversed(experiment.cells):
+        Lineup.of_cell(experiment, cell).agents[0].kernel()
+
+
+def start_first_kernels() -> None:
+    """Have a second process work on the default experiment's kernels while the window opens."""
+    compile_in_other_process(drive, merge, then=_compile_first_agents)
 
 
 def _compile_when_idle() -> None:
