@@ -17,6 +17,7 @@ from workbench.results.verdicts import differences, worst_regret
 from workbench.stats.gaffke import gaffke_bound
 from workbench.stats.intervals import share_interval
 from workbench.stats.paired import compare
+from workbench.stats.runs import critical
 
 approx = pytest.approx
 
@@ -236,6 +237,20 @@ def test_the_bound_for_a_coin_is_clopper_and_pearsons(hits):
     exact = stats.binomtest(hits, 200).proportion_ci().high
     sums = 200 * stats.moment(1.0 * (np.arange(200) < hits), order=[2, 3])
     assert gaffke_bound(200, hits / 200, *sums, largest=1) == approx(exact, rel=0.01)
+
+
+@pytest.mark.parametrize("tail", [0.025, 1e-4, 1e-9])
+def test_the_loose_bound_is_above_gaffkes_at_any_skew(tail):
+    for cubes in (-1e6, 0, 1, 100, 1e4, 1e6):
+        sample = 50, 0.0, 50.0, cubes, 3.0, tail
+        assert gaffke_bound(*sample) < gaffke_bound(*sample, low_enough=np.inf)
+
+
+@pytest.mark.parametrize("runs", [2, 499, 500, 2000, 10**6])
+def test_the_critical_value_is_students(runs):
+    for comparisons in (1, 3, 20_000):
+        exact = stats.t.isf(0.025 / comparisons, runs - 1)
+        assert critical(runs, comparisons) == approx(exact, rel=1e-9)
 
 
 @pytest.mark.parametrize("hits", [0, 1, 25, 50])

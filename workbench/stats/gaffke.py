@@ -10,7 +10,13 @@ from workbench.stats.runs import TAIL
 
 
 def gaffke_bound(
-    count: float, mean: float, squares: float, cubes: float, largest: float, tail: float = TAIL
+    count: float,
+    mean: float,
+    squares: float,
+    cubes: float,
+    largest: float,
+    tail: float = TAIL,
+    low_enough: float = -math.inf,
 ) -> float:
     """Return an upper confidence bound for the mean, which fails with probability `tail`.
 
@@ -24,9 +30,8 @@ def gaffke_bound(
         cubes: the sum of their cubed distances from the mean.
         largest: the value to add.
         tail: the probability that the true mean lies above the bound.
+        low_enough: if a looser bound, which needs no SciPy, is below this, it is returned.
     """
-    from scipy.special import gammainccinv, ndtri
-
     size = count + 1
     shift = max(largest - mean, 0.0) / size  # how far the added value moves the mean
     cubes += count * size * (count - 1) * shift**3 - 3 * shift * squares
@@ -34,6 +39,11 @@ def gaffke_bound(
     spread = math.sqrt(squares / (size * (size + 1)))
     if not (spread**3):
         return mean + shift
+    loose = mean + shift - math.log(tail) * spread  # above the bound at the greatest skew, 2
+    if loose < low_enough:
+        return loose
+    from scipy.special import gammainccinv, ndtri
+
     skew = min(2 * cubes / (size * (size + 1) * (size + 2)) / spread**3, 2)
     reach = -ndtri(tail)
     if skew > 1e-3:

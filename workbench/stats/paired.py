@@ -98,14 +98,14 @@ class _Lead:
         moments = float(squares.mean()), float((squares * centred).mean())
         return cls(len(gaps), *moments, shared_error, comparisons)
 
-    def _bound(self, runs: float, worst: float) -> float:
+    def _bound(self, runs: float, worst: float, low_enough: float = -math.inf) -> float:
         """Return Gaffke's upper bound on the mean gap, for `runs` runs like those observed."""
         sums = runs * self.variance, runs * self.third_moment
-        return gaffke_bound(runs, -1.0, *sums, worst, TAIL / self.comparisons)
+        return gaffke_bound(runs, -1.0, *sums, worst, TAIL / self.comparisons, low_enough)
 
     def stands(self, worst: float) -> bool:
         """Say whether the lead would survive one more run with a gap of `worst`."""
-        return worst < 0 or self._bound(self.runs, worst) < 0
+        return worst < 0 or self._bound(self.runs, worst, low_enough=0) < 0
 
     @property
     def _reach(self) -> float:
