@@ -321,6 +321,17 @@ def test_python_and_the_run_command_import_no_qt(tmp_path):
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).strip() == b"[]"
 
 
+def test_the_default_run_imports_no_slow_library():
+    script = (
+        "import sys, workbench.cli\n"
+        "workbench.cli.run()\n"
+        "print(*sys.modules.keys() & {'chardet', 'duckdb', 'numba', 'pandas', 'scipy'}, end='.')"
+    )
+    command = [sys.executable, "-X", "utf8", "-c", script]
+    # The first try may have to fill the cache.
+    assert any(subprocess.check_output(command).endswith(b"\n.") for _ in range(2))
+
+
 def test_a_large_studys_curves_are_binned_unless_every_step_is_asked_for(command, monkeypatch):
     monkeypatch.setattr(binning, "MOST_ROWS", 40)
     command("run study.toml --out binned")

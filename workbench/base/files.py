@@ -21,6 +21,7 @@ T = TypeVar("T")
 # On Windows, a virus scanner or a backup program locks a new file for a moment.
 _LOCK_WAITS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4) if sys.platform == "win32" else ()
 _DRAFT = re.compile(r"\.draft-[0-9a-f]{8}-(?P<process>\d{1,9})(\.\w+)?")
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")  # as in UTF-16, or in what is not text
 # The encodings that chardet may choose from. The Central European and traditional Chinese code
 # pages are left out: tables have few words, and chardet would mistake many Western ones for them.
 _ENCODINGS = (
@@ -195,5 +196,8 @@ def is_code_page(encoding: str) -> bool:
 
 def decoded(content: bytes) -> str | None:
     """Decode bytes in their likeliest encoding. Return None if they are not text."""
+    if not _CONTROL_BYTE.search(content):
+        with contextlib.suppress(UnicodeDecodeError):  # valid UTF-8 needs no guess
+            return content.decode("utf-8-sig")
     encoding = encoding_of(content)
     return None if encoding is None else content.decode(encoding, errors="replace")
