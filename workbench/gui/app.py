@@ -1,7 +1,6 @@
 """Starts and ends the application."""
 
 import gc
-import importlib
 import signal
 import sys
 from collections.abc import Sequence
@@ -10,21 +9,13 @@ from typing import TYPE_CHECKING
 
 from workbench.base.exiting import exit_at_once
 from workbench.base.files import open_missing_streams
-from workbench.base.qt import require_qt
+from workbench.base.qt import import_pyside, require_qt
 from workbench.features.lessons import LESSON_SUFFIX
 
 if TYPE_CHECKING:
     from workbench.experiment import Experiment
     from workbench.gui.window import MainWindow
 
-
-# Import these before PySide, whose import hook slowly reads the source of every later module.
-_FREE_OF_QT = (
-    "workbench.results.ranking",
-    "workbench.results.ranks",
-    "workbench.features.plots.finished",
-    "workbench.session.session",
-)
 _PRELOAD_AFTER_MILLISECONDS = 300  # so that the first screen is drawn before anything is preloaded
 _WARM_AFTER_MILLISECONDS = 2000
 # How long a thread waits before it asks for the interpreter lock. The engine's threads need the
@@ -50,14 +41,13 @@ def start(
         present: Whether to start full screen, for a projector.
     """
     gc.disable()  # imports leave no garbage, and afterwards the `Collector` takes over
-    for name in _FREE_OF_QT:
-        importlib.import_module(name)
     from workbench.kernels import cache
 
     if not (source or handed) and cache.is_empty():
         from workbench.session.warming import start_first_kernels
 
         start_first_kernels()
+    import_pyside()
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
