@@ -2,8 +2,6 @@
 
 import ast
 import math
-import re
-import warnings
 from pathlib import Path
 
 import numba
@@ -12,7 +10,13 @@ import pytest
 from llvmlite import ir
 from numba import extending, types
 
+from workbench.engine.driver import arrived_by
+from workbench.kernels import machine, processors
 from workbench.kernels import numba_internals as internals
+from workbench.kernels.compiler import compiled
+from workbench.kernels.lanes import RuleError
+from workbench.kernels.memory import PROTOTYPE
+from workbench.kernels.translate import translate
 
 
 def cfunc(function, kind="int64(int64)"):
@@ -86,27 +90,19 @@ def test_compiled_code_divides_by_zero_and_cannot_allocate():
         cfunc(lambda a: len([a] * a))
 
 
-def test_a_helper_is_inlined_even_when_numba_does_not_optimise(monkeypatch):
-    @extending.register_jitable(**internals.HELPER_OPTIONS)
-    def helper(a):
-        return a + 1
-
+def test_numba_compiles_even_when_disabled_and_does_not_optimise(monkeypatch):
     numba.config.reload_config()
     monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
     usual = numba.config.OPT
-    with internals.compiling_unoptimised(), warnings.catch_warnings(action="ignore"):
-        assert numba.config.OPT == 0
-        compiled = cfunc(lambda a: helper(a))
-    assert compiled.ctypes(1) == 2
-    assert not re.search(r"call .*@_ZN.*6helperB", compiled.inspect_llvm())
-    assert numba.config.DISABLE_JIT
-    assert usual == numba.config.OPT
+    with internals.compiling_unoptimised():
+        assert (numba.config.OPT, numba.config.DISABLE_JIT) == (0, False)
+    assert (usual, True) == (numba.config.OPT, numba.config.DISABLE_JIT)
 
 
 def test_only_a_large_array_is_held_by_its_address():
     small, large = np.zeros(10, np.int64), np.zeros(200_000, np.int64)
-    assert not internals.holds_addresses(cfunc(lambda a: small[a]))
-    assert internals.holds_addresses(cfunc(lambda a: large[a]))
+    assert not translate(lambda a, b: small[a], "small").holds_addresses
+    assert translate(lambda a, b: large[a], "large").holds_addresses
 
 
 def test_the_options_of_a_jitted_function_are_read():
@@ -127,6 +123,42 @@ def test_an_overload_is_told_from_a_function_with_its_own_code():
     assert list(map(internals.has_overload, (plain, jitable, overloaded))) == [False, False, True]
 
 
-def test_a_kernel_is_translated_without_making_machine_code():
-    translated = numba.cfunc("int64(int64)", **internals.COMPILE_OPTIONS)(lambda x: 41 * x)
-    assert (translated.address, " mul " in translated.inspect_llvm()) == (0, True)
+def machine_code(kernel, *helpers):
+    for function in (kernel, *helpers):
+        internals.register_built_in(function)
+    with internals.compiling_unoptimised():
+        module, name = internals.kernel_module(kernel)
+    return machine.object_code(module, processors.host()), name
+
+
+def test_the_short_way_computes_what_python_does():
+    def scaled(value, by=3, plus=0.5):
+        return value * by + plus, value > 4
+
+    def kernel(a, b):
+        total = 0
+        for step in range(a, b, 2):
+            size, is_large = scaled(step) if step % 3 else scaled(step, plus=2.0, by=step)
+            if is_large and not scaled(b - step, 1)[1]:
+                continue
+            total += min(int(size), 40) + step**2
+        return total
+
+    run = PROTOTYPE(machine.load(*machine_code(kernel, scaled)))
+    cases = [(0, 0), (0, 9), (-3, 20), (5, 6)]
+    assert [run(*case) for case in cases] == [kernel(*case) for case in cases]
+
+
+def test_the_short_way_refuses_a_kernel_that_may_raise():
+    def kernel(a, b):
+        if a > b:
+            raise NotImplementedError
+        return a
+
+    with pytest.raises(RuleError, match="cannot raise"):
+        machine_code(kernel)
+
+
+def test_a_users_njit_function_can_call_a_built_in_one():
+    counted = numba.njit(lambda t: arrived_by(t, 4, 1))
+    assert compiled(lambda a, b: counted(a) + arrived_by(b, 4, 1)).run(10, 13) == 7 + 11

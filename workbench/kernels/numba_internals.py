@@ -35,7 +35,6 @@ from numba.core import (
     targetconfig,
     transforms,
     typed_passes,
-    typeinfer,
     typing,
 )
 from numba.core.compiler_lock import global_compiler_lock
@@ -347,6 +346,7 @@ class _RememberingFunction(types.Function):
 
     def __init__(self, usual: Any) -> None:
         super().__init__(usual.templates)
+        self.name = usual.name  # for error messages
         self._signatures: dict[tuple[Any, ...], Any] = {}
 
     def get_call_type(self, context: Any, given: Any, named: dict[str, Any]) -> Any:
