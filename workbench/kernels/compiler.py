@@ -40,9 +40,7 @@ _lock = threading.Lock()
 _by_symbol: dict[str, Kernel] = {}
 _built_in: dict[KernelRule, Kernel] = {}
 _kept_alive: list[Any] = []  # objects whose addresses are in loaded code or in its name
-_in_other_process: dict[
-    KernelRule, threading.Thread | None
-] = {}  # each waits for its process
+_in_other_process: dict[KernelRule, threading.Thread | None] = {}  # each waits for its process
 
 
 def compiled(rule: KernelRule) -> Kernel:

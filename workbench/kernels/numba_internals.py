@@ -10,6 +10,7 @@ about three times as fast: see `_lowered`.
 import contextlib
 import functools
 import inspect
+import itertools
 from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any
@@ -117,6 +118,8 @@ class _LlvmOnlyCompiler(compiler.Compiler):
 RULE_OPTIONS = {"error_model": "numpy", "_nrt": False}
 SAFE_CONVERSION = Conversion.safe
 
+_serial_numbers = itertools.count()
+
 signature = templates.signature
 declare_function = cgutils.get_or_insert_function
 
@@ -215,7 +218,8 @@ def register_built_in(function: FunctionType) -> None:
 
         def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
             context.add_linking_libs([library])
-            return builder.call(_declared(builder.module, described), values)
+            passed = [one for one, kind in zip(values, given, strict=True) if _is_passed(kind)]
+            return builder.call(_declared(builder.module, described), passed)
 
         _target()._defns[function].append(emit, given)
         return signature(described.restype, *given).replace(pysig=parameters)
@@ -260,13 +264,13 @@ def _lowered(function: Any, given: tuple[Any, ...], result: Any = None) -> tuple
     flags.nrt, flags.forceinline = False, True
     library = _LlvmOnlyLibrary(function.__name__)
     with targetconfig.ConfigStack().enter(flags), target.push_code_library(library):
-        code = _untyped(function, given)
+        code = _untyped(function)
         variables, result, calls, _ = typed_passes.type_inference_stage(
             target.typing_context, target, code, given, result
         )
-        code = typed_passes.PreLowerStripPhis()._strip_phi_nodes(code)
+        code = typed_passes.PreLowerStripPhis()._strip_phi_nodes(code.copy())
         described = funcdesc.PythonFunctionDescriptor.from_specialized_function(
-            code, variables, result, calls, _short_name, inline=True, noalias=False, abi_tags=()
+            code, variables, result, calls, _new_name, inline=True, noalias=False, abi_tags=()
         )
         lower = _Lower(target, library, described, code)
         lower.lower_normal_function(described)
@@ -274,12 +278,18 @@ def _lowered(function: Any, given: tuple[Any, ...], result: Any = None) -> tuple
     return described, library
 
 
-def _untyped(function: Any, given: tuple[Any, ...]) -> Any:
+class _Interpreter(interpreter.Interpreter):
+    def post_process(self, _usual: Any, code: Any) -> Any:
+        return interpreter.peep_hole_list_to_tuple(code)  # the others are for `with` and dicts
+
+
+@functools.cache
+def _untyped(function: Any) -> Any:
     """Return a function as numba's instructions, without the branches that constants switch off."""
     identity = bytecode.FunctionIdentity.from_function(function)
-    code = interpreter.Interpreter(identity).interpret(bytecode.ByteCode(identity))
+    code = _Interpreter(identity).interpret(bytecode.ByteCode(identity))
     code.blocks = transforms.canonicalize_cfg(code.blocks)
-    analysis.dead_branch_prune(code, given)
+    analysis.dead_branch_prune(code, [types.Any] * code.arg_count)
     # numba can type `pair[0]` and `raise` only once it knows that they name constants.
     for rewrite in (static_getitem.RewriteConstGetitems(), static_raise.RewriteConstRaises()):
         for label, block in code.blocks.items():
@@ -290,14 +300,19 @@ def _untyped(function: Any, given: tuple[Any, ...]) -> Any:
     return code
 
 
-def _short_name(name: str, _types: Any, *, abi_tags: Any, uid: int) -> str:
-    return f"{name}.{uid}"
+def _new_name(name: str, _types: Any, **_details: Any) -> str:
+    return f"{name}.{next(_serial_numbers)}"
 
 
 def _declared(module: ir.Module, described: Any) -> ir.Function:
     """Declare a built-in function. It takes and returns plain values, as a C function does."""
-    result, *given = map(_target().get_value_type, (described.restype, *described.argtypes))
+    kinds = described.restype, *filter(_is_passed, described.argtypes)
+    result, *given = map(_target().get_value_type, kinds)
     return declare_function(module, ir.FunctionType(result, given), described.mangled_name)
+
+
+def _is_passed(kind: Any) -> bool:
+    return not isinstance(kind, types.Omitted)  # the function knows its own defaults
 
 
 class _Aborting(callconv.CPUCallConv):
@@ -322,7 +337,8 @@ class _Lower(lowering.Lower):
         self.builder = ir.IRBuilder(self.function.append_basic_block("entry"))
 
     def extract_function_arguments(self) -> None:
-        self.fnargs = self.function.args
+        passed = iter(self.function.args)
+        self.fnargs = [next(passed) if _is_passed(kind) else None for kind in self.fndesc.argtypes]
 
     def lower_inst(self, instruction: Any) -> None:
         if isinstance(instruction, Return):
