@@ -67,13 +67,13 @@ def test_horizons_hold_with_drift_late_rewards_and_binned_steps():
 
 @pytest.mark.parametrize(("agent", "simulated"), [(wb.Ucb1(), 400), (wb.Moss(), 700)])
 def test_a_horizon_that_is_not_used_is_taken_on_the_way(monkeypatch, agent, simulated):
-    advanced, absorb = [], cohort.Cohort.absorb
+    advanced, accept = [], cohort.Cohort._accept
 
     def counting(self, progress, last):
         advanced.append(last - self.step)
-        absorb(self, progress, last)
+        accept(self, progress, last)
 
-    monkeypatch.setattr(cohort.Cohort, "absorb", counting)
+    monkeypatch.setattr(cohort.Cohort, "_accept", counting)
     steps = wb.Sweep([100, 200, 400])
     experiment = wb.Experiment(testbed=ber(0.4, 0.6), agents=[agent], steps=steps, runs=4)
     reported = []

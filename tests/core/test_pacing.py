@@ -13,9 +13,9 @@ def chunks_taken(monkeypatch, overhead, per_step, steps):
     taken = []
     really_run = Threads.run
 
-    def run(self, orders):
-        taken.append(overhead + per_step * (orders[0].last - orders[0].strip.step))
-        return really_run(self, orders)
+    def run(self, lineups, chunk):
+        taken.append(overhead + per_step * (chunk.last - lineups[0].strips[0].step))
+        return really_run(self, lineups, chunk)
 
     monkeypatch.setattr(Threads, "run", run)
     monkeypatch.setattr(pacer, "time", SimpleNamespace(perf_counter=lambda: sum(taken)))

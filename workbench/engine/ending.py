@@ -1,12 +1,13 @@
 """Works out each run's scores at the end of a job."""
 
 from collections.abc import Callable
+from ctypes import Structure
 
 from workbench.agents.choosing import argmax
 from workbench.agents.stopping.contract import NO_ARM
 from workbench.engine.addresses import (
+    VECTOR_BYTES,
     current_player,
-    score_row,
     scratch_row,
     slot_at,
     tile_of,
@@ -17,10 +18,20 @@ from workbench.engine.contract import COUNTS, LEDGER, PULL, TESTBED, Job, Player
 from workbench.experiment.scores import SCORES, RunTotals, Score
 from workbench.kernels.lanes import Row, where
 from workbench.kernels.maths import INF, NAN
+from workbench.kernels.memory import floats, row, struct, struct_at
 from workbench.kernels.streams import Purpose, step_luck
 
 Writer = Callable[[Job, int, RunTotals], None]
 _SCORE_COUNT = len(SCORES)
+
+
+@struct
+class ScoreSheet(Structure):
+    """Where a job writes its scores: in a row for each agent and score, which jobs may share."""
+
+    values: int  # the place of the job's first run in the first row
+    row_blocks: int
+    factors: int  # a float for each row: 1, or NaN if its score does not apply
 
 
 def _sample_means(job: Job, player: Player, block: int) -> Row:
@@ -81,7 +92,10 @@ def _also_writing(write_earlier: Writer, score: Score) -> Writer:
 
     def write(job: Job, block: int, ending: RunTotals) -> None:
         write_earlier(job, block, ending)
-        score_row(job, index, _SCORE_COUNT)[job.first_block + block] = rule(ending)
+        sheet = struct_at(ScoreSheet, job.scores, 0)
+        at = job.agent_index * _SCORE_COUNT + index
+        scores = row(sheet.values + at * sheet.row_blocks * VECTOR_BYTES, job.strip_blocks)
+        scores[job.first_block + block] = floats(sheet.factors, at + 1)[at] * rule(ending)
 
     return write
 

@@ -1,5 +1,6 @@
 """Prepares jobs for the driver and runs them. A job takes one strip forward to a given step."""
 
+import array
 import ctypes
 import dataclasses
 import sys
@@ -17,7 +18,6 @@ from workbench.engine.addresses import move_to_tile
 from workbench.engine.agent_host import AgentHost
 from workbench.engine.arena import MARGIN_BYTES, Empty
 from workbench.engine.at_work import at_work
-from workbench.engine.bins import bin_of
 from workbench.engine.contract import (
     BAD_CHOICE,
     BAD_MEAN,
@@ -28,26 +28,22 @@ from workbench.engine.contract import (
     STRAY_INDEX,
     Job,
     JobQueue,
-    QueuedJob,
 )
 from workbench.engine.driver import drive, run_job
 from workbench.engine.hosts import Host, holding_interrupts
 from workbench.engine.lineup import Lineup
+from workbench.engine.recorder import Recorder
 from workbench.engine.strip import Strip, aligned
-from workbench.engine.sums import RowSums
 from workbench.engine.tape import TapeLayout
 from workbench.engine.testbed_host import TestbedHost
-from workbench.experiment.scores import SCORES
 from workbench.kernels.compiler import compiled
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
 from workbench.kernels.memory import call
 
-ROW_SUMS_BYTES = ctypes.sizeof(RowSums)
-
 
 class Order(NamedTuple):
-    """A request to a pool of workers: simulate one strip of runs up to the step `last`."""
+    """A request to simulate one strip of runs up to the step `last`."""
 
     lineup: Lineup
     strip: Strip
@@ -60,7 +56,7 @@ class StripResult(NamedTuple):
     """A strip of runs after a job, with the curve sums and the scores that the job recorded."""
 
     strip: Strip
-    sums: NDArray[np.uint8]  # [agent, row], each the bytes of a `RowSums`
+    sums: NDArray[np.uint8]  # the bytes of a `RowSums` for each agent and row
     scores: Floats | None  # [agent, score, run], with the lanes that pad the last block
 
 
@@ -100,9 +96,9 @@ class PreparedJob:
         else:
             self.memory = aligned(job.most_tile_blocks, lineup.block_vectors, empty)
         job.memory = self.memory.ctypes.data
-        job.strip_blocks, job.is_started = strip.blocks, strip.is_started
+        job.strip_blocks = strip.blocks
         job.first_run, job.end_run = strip.runs.start, strip.runs.stop
-        job.first_step, job.last_step = strip.step + 1, last
+        self.go_on_to(last)
         self.hosts: list[Host] = []
         if lineup.testbed.hosted:
             self.hosts.append(TestbedHost(lineup, job, strip))
@@ -111,6 +107,11 @@ class PreparedJob:
             if isinstance(part.agent, Hosted):
                 self.hosts.append(AgentHost(lineup, index, self.players[index].kernel, job, strip))
                 self.players[index].kernel = self.hosts[-1].address
+
+    def go_on_to(self, last: int) -> None:
+        """Have the job take its runs from their present step to the step `last`."""
+        job, strip = self.job, self._strip
+        job.first_step, job.last_step, job.is_started = strip.step + 1, last, strip.is_started
 
     def run(self) -> None:
         """Run the job on this thread, and raise an error if it fails."""
@@ -133,7 +134,8 @@ class PreparedJob:
 
     def finish(self) -> None:
         """Raise an error if the job failed; or else note that its runs reached the last step."""
-        self.check()
+        if self.job.fault:
+            self.check()
         self._strip.step, self._strip.is_started = self.job.last_step, True
 
     def check(self) -> None:
@@ -177,22 +179,13 @@ def _copy_apart(job: Job) -> Job:
 class Recording(PreparedJob):
     """A job that adds up the curves and, if its order asks for them, works out the scores."""
 
-    def __init__(self, order: Order, empty: Empty = np.empty) -> None:
+    def __init__(self, order: Order) -> None:
         lineup, strip, last, scored, keeps = order
-        super().__init__(lineup, strip, last, keeps, empty=empty)
-        first_row = bin_of(strip.step + 1)[0]
-        rows = bin_of(last)[0] - first_row + 1
-        sums = empty((len(lineup.agents), rows, ROW_SUMS_BYTES), np.uint8)
-        self.job.sums = sums.ctypes.data
-        self.job.first_row = first_row
-        self.job.rows = rows
-        scores = None
-        if scored:
-            scores = empty((len(lineup.agents), len(SCORES), strip.blocks * WIDTH), np.float64)
-            self._scratch = empty((2, lineup.testbed.arms, WIDTH), np.float64)
-            self.job.scores = scores.ctypes.data
-            self.job.scratch = self._scratch.ctypes.data
-        self.progress = StripResult(strip, sums, scores)
+        super().__init__(lineup, strip, last, keeps)
+        self._recorder = recorder = Recorder(lineup, [self.job])
+        recorder.make_room_for_sums(strip.step + 1, last, np.empty)
+        scores = recorder.make_room_for_scores() if scored else None
+        self.progress = StripResult(strip, recorder.sums[0], scores)
 
 
 class Queue:
@@ -204,10 +197,9 @@ class Queue:
 
     def __init__(self, jobs: Sequence[PreparedJob]) -> None:
         self._jobs, self._driver = jobs, compiled(drive)
-        self._entries = (QueuedJob * len(jobs))(
-            *(QueuedJob(ctypes.addressof(one.job)) for one in jobs)
-        )
-        self._queue = JobQueue(count=len(jobs), jobs=ctypes.addressof(self._entries))
+        # This is an array of `QueuedJob`, which is many times quicker to fill as plain numbers.
+        self._entries = array.array("q", [ctypes.addressof(one.job) for one in jobs])
+        self._queue = JobQueue(count=len(jobs), jobs=self._entries.buffer_info()[0])
 
     def work(self) -> None:
         """Run jobs until none is left."""

@@ -4,13 +4,13 @@ import sys
 import time
 from collections.abc import Sequence
 
-from workbench.base.background import checkpoint
 from workbench.engine.bins import EXACT_STEPS
-from workbench.engine.cohort import Cohort
+from workbench.engine.cohort import Cohort, absorb_all
 from workbench.engine.driver import drive
-from workbench.engine.jobs import ROW_SUMS_BYTES, Order
 from workbench.engine.lineup import Lineup
+from workbench.engine.lineup_jobs import Chunk
 from workbench.engine.pools import Pool
+from workbench.engine.recorder import ROW_SUMS_BYTES
 from workbench.kernels.compiler import compiled
 from workbench.kernels.lanes import WIDTH
 
@@ -91,14 +91,10 @@ class Pacer:
         """
         compiled(drive)  # before the clock starts
         began = time.perf_counter()
-        orders = []
         for cohort in cohorts:
             cohort.torn = True  # until it has absorbed this chunk
-            orders += [Order(cohort.lineup, one, last, scored, keeps) for one in cohort.strips]
-        done = iter(self._pool.run(orders))
-        for cohort in cohorts:
-            checkpoint()
-            cohort.absorb([next(done) for _ in cohort.strips], last)
+        progress = self._pool.run([cohort.jobs for cohort in cohorts], Chunk(last, scored, keeps))
+        absorb_all(cohorts, progress, last)
         return time.perf_counter() - began
 
 
@@ -122,7 +118,7 @@ def _last_to_fit(cohorts: Sequence[Cohort]) -> int:
     Each step adds a row of sums, and together they must fit in `_SUMS_BYTES`. `sys.maxsize` means
     that there is no limit.
     """
-    row_bytes = sum(ROW_SUMS_BYTES * len(one.strips) * len(one.lineup.agents) for one in cohorts)
+    row_bytes = ROW_SUMS_BYTES * sum(len(c.jobs.strips) * len(c.lineup.agents) for c in cohorts)
     last = cohorts[0].step + max(1, _SUMS_BYTES // row_bytes)
     return last if last < EXACT_STEPS else sys.maxsize  # from there on, rows are few
 

@@ -3,20 +3,22 @@
 import concurrent.futures
 import contextlib
 import functools
+import itertools
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from workbench.base.background import checkpoint
 from workbench.base.declare import InputError
 from workbench.engine.arena import Arena
 from workbench.engine.at_work import at_work, is_watched
-from workbench.engine.jobs import Order, Queue, Recording, StripResult, advance_copy
+from workbench.engine.jobs import Order, PreparedJob, Queue, StripResult, advance_copy
 from workbench.engine.lineup import Lineup
+from workbench.engine.lineup_jobs import Chunk, LineupJobs, Progress
 from workbench.engine.python_jobs import PythonJobs
 from workbench.engine.same_code import REMEDY, Code
-from workbench.engine.straight import StraightRun, on_threads
+from workbench.engine.straight import on_threads
 from workbench.engine.strip import Strip
 
 if TYPE_CHECKING:
@@ -24,6 +26,9 @@ if TYPE_CHECKING:
 
 # Where a Dask cluster is; None stands for this machine's threads.
 Scheduler: TypeAlias = "str | distributed.Client | distributed.deploy.Cluster | None"
+
+# It yields how many steps of single runs it has made, and returns what they recorded.
+GoingStraight = Generator[int, None, Progress]
 
 MOST_THREADS = 1024
 _RUNS_IN_A_ROUND = 100_000  # for each thread
@@ -37,10 +42,10 @@ class Pool(Protocol):
     workers: int
     chunk_seconds: float  # long enough to hide the cost of handing out jobs
 
-    def run(self, orders: Sequence[Order]) -> list[StripResult]:
-        """Run the orders in parallel. The sums and scores are valid only until the next call."""
+    def run(self, lineups: Sequence[LineupJobs], chunk: Chunk) -> list[Progress]:
+        """Run a chunk of each lineup, in parallel. The sums are valid only until the next call."""
 
-    def go_straight(self, lineup: Lineup, last: int) -> StraightRun:
+    def go_straight(self, lineup: Lineup, last: int) -> GoingStraight:
         """Take all runs from their start to step `last`, without keeping their state."""
 
 
@@ -50,7 +55,15 @@ def _executor(threads: int, _process: int) -> concurrent.futures.ThreadPoolExecu
     return concurrent.futures.ThreadPoolExecutor(threads, thread_name_prefix="engine")
 
 
-def _rounds(jobs: Sequence[Recording], workers: int) -> Iterator[Sequence[Recording]]:
+def _strip_by_strip(
+    run: Callable[[Sequence[Order]], list[StripResult]], lineups: Sequence[LineupJobs], chunk: Chunk
+) -> list[Progress]:
+    """Have `run` carry out an order for each strip, and put each lineup's results together."""
+    results = iter(run([order for one in lineups for order in one.orders(chunk)]))
+    return [Progress.of(list(itertools.islice(results, len(one.strips)))) for one in lineups]
+
+
+def _rounds(jobs: Sequence[PreparedJob], workers: int) -> Iterator[Sequence[PreparedJob]]:
     """Split jobs into rounds, so that the window gets a core between them even with many runs."""
     runs = jobs[0].job.end_run - jobs[0].job.first_run
     size = workers * max(4, _RUNS_IN_A_ROUND // runs)
@@ -80,41 +93,39 @@ class Threads:
         """End any worker processes now. Otherwise they end when the pool is dropped."""
         self._python.close()
 
-    def run(self, orders: Sequence[Order]) -> list[StripResult]:
-        compiled = iter(self._run_compiled([one for one in orders if not one.lineup.hosts_python]))
-        python = iter(self._python.run([one for one in orders if one.lineup.hosts_python]))
+    def run(self, lineups: Sequence[LineupJobs], chunk: Chunk) -> list[Progress]:
+        hosting = [one for one in lineups if one.lineup.hosts_python]
+        others = [one for one in lineups if not one.lineup.hosts_python]
+        compiled = iter(self._run_compiled(others, chunk))
+        python = iter(_strip_by_strip(self._python.run, hosting, chunk))
         self.chunk_seconds = _WORKERS_SECONDS if self._python.has_workers else Threads.chunk_seconds
-        return [next(python if one.lineup.hosts_python else compiled) for one in orders]
+        return [next(python if one.lineup.hosts_python else compiled) for one in lineups]
 
-    def _run_compiled(self, orders: Sequence[Order]) -> list[StripResult]:
+    def _run_compiled(self, lineups: Sequence[LineupJobs], chunk: Chunk) -> list[Progress]:
         self._arena.clear()
-        prepared = []
-        for order in orders:
-            checkpoint()
-            prepared.append(Recording(order, self._arena.empty))
         # Users' compiled rules take turns, so that the agent that hangs or crashes can be named.
-        turns: dict[Lineup | None, list[Recording]] = {}
-        for order, job in zip(orders, prepared, strict=True):
-            turns.setdefault(order.lineup if is_watched(order.lineup) else None, []).append(job)
+        turns: dict[Lineup | None, list[PreparedJob]] = {}
+        for one in lineups:
+            owner = one.lineup if is_watched(one.lineup) else None
+            turns.setdefault(owner, []).extend(one.aim(chunk, self._arena.empty))
         for owner, shared in turns.items():
             with at_work(owner):
                 for some in _rounds(shared, self.workers):
                     checkpoint()
                     self._share(some)
-        for job in prepared:
-            job.finish()
-        return [job.progress for job in prepared]
+        return [one.finish() for one in lineups]
 
-    def go_straight(self, lineup: Lineup, last: int) -> StraightRun:
-        def run(jobs: Sequence[Recording]) -> None:
+    def go_straight(self, lineup: Lineup, last: int) -> GoingStraight:
+        def run(jobs: Sequence[PreparedJob]) -> None:
             with at_work(lineup):
                 self._share(jobs)
             for job in jobs:
                 job.check()
 
-        return on_threads(lineup, last, self.workers, self.chunk_seconds, run)
+        recorded = yield from on_threads(lineup, last, self.workers, self.chunk_seconds, run)
+        return Progress.of(recorded)
 
-    def _share(self, jobs: Sequence[Recording]) -> None:
+    def _share(self, jobs: Sequence[PreparedJob]) -> None:
         queue = Queue(jobs)
         executor = _executor(max(self.workers - 1, 1), os.getpid())
         helpers = [executor.submit(queue.work) for _ in range(min(self.workers, len(jobs)) - 1)]
@@ -138,7 +149,10 @@ class Cluster:
         self._sent: dict[Lineup, Any] = {}
         self.workers = max(sum(client.nthreads().values()), 2)
 
-    def run(self, orders: Sequence[Order]) -> list[StripResult]:
+    def run(self, lineups: Sequence[LineupJobs], chunk: Chunk) -> list[Progress]:
+        return _strip_by_strip(self._run_orders, lineups, chunk)
+
+    def _run_orders(self, orders: Sequence[Order]) -> list[StripResult]:
         import dask
 
         # As a task of its own, a lineup goes out once, and the scheduler can send it again.
@@ -155,15 +169,15 @@ class Cluster:
         with _workers_code():
             return list(self._client.gather(futures))
 
-    def go_straight(self, lineup: Lineup, last: int) -> StraightRun:
+    def go_straight(self, lineup: Lineup, last: int) -> GoingStraight:
         spans = lineup.spans()
         recorded = []
         for first in range(0, len(spans), self.workers):
             some = spans[first : first + self.workers]
             orders = [Order(lineup, Strip(runs), last, scored=True, keeps=False) for runs in some]
-            recorded += self.run(orders)
+            recorded += self._run_orders(orders)
             yield last * sum(map(len, some))
-        return recorded
+        return Progress.of(recorded)
 
     def _wait_for(self, futures: list[Any]) -> None:
         from distributed import wait

@@ -5,7 +5,7 @@ from ctypes import Structure
 from workbench.engine.bins import bin_of
 from workbench.kernels.lanes import first_lane, sqrt
 from workbench.kernels.maths import NAN
-from workbench.kernels.memory import struct, struct_at
+from workbench.kernels.memory import floats, struct, struct_at
 
 
 @struct
@@ -30,41 +30,34 @@ class RowSums(Structure):
     best_mean: float
 
 
-@struct
-class CurveRow(Structure):
-    """One row of the curves: means over all runs, and their standard errors."""
-
-    reward: float
-    reward_se: float
-    optimal: float
-    optimal_se: float
-    regret: float
-    regret_se: float
-    best_mean: float
-
-
-CURVE_COLUMNS: tuple[str, ...] = tuple(member[0] for member in CurveRow._fields_)
+# The curves are means over all runs. A standard error follows the mean that it belongs to.
+CURVE_COLUMNS = ("reward", "reward_se", "optimal", "optimal_se", "regret", "regret_se", "best_mean")
+_COLUMN_COUNT = len(CURVE_COLUMNS)
+_REWARD, _OPTIMAL, _REGRET, _BEST_MEAN = map(
+    CURVE_COLUMNS.index, ("reward", "optimal", "regret", "best_mean")
+)
 
 
 @struct
 class StripSums(Structure):
     """Where one strip's sums are, and how many runs they cover."""
 
-    rows: int  # an array of `RowSums`
+    rows: int  # `RowSums`, by agent and row
     runs: int
 
 
 @struct
 class Merger(Structure):
-    """The input and output of `merge`: one agent's sums for a range of steps, and its curves."""
+    """The input and output of `merge`: a lineup's sums for a range of steps, and its curves."""
 
     first_step: int
     last_step: int
-    rows: int
+    agents: int
     runs: int
     strips: int  # an array of `StripSums`
     strip_count: int
-    curves: int  # an array of `CurveRow`
+    curves: int  # floats, by agent, column and row
+    curve_rows: int  # how many rows they have room for
     merged: RowSums
 
 
@@ -107,19 +100,30 @@ def _merge_row(merger: Merger, row: int) -> None:
         merged.best_mean += sums.best_mean
 
 
-def merge(address: int, operation: int) -> int:
-    """Turn the strips' sums into means and standard errors, for the `Merger` at `address`."""
-    merger = struct_at(Merger, address, 0)
-    merged, runs = merger.merged, merger.runs
+def _merge_agent(merger: Merger, agent: int) -> None:
+    merged, runs, apart = merger.merged, merger.runs, merger.curve_rows
+    curves = floats(merger.curves + 8 * agent * _COLUMN_COUNT * apart, _COLUMN_COUNT * apart)
     t = merger.first_step
-    for row in range(merger.rows):
-        _, before, last = bin_of(t)
+    first_row = bin_of(t)[0]
+    rows = bin_of(merger.last_step)[0] - first_row + 1
+    for new_row in range(rows):
+        row, before, last = bin_of(t)
         steps = min(last, merger.last_step) - before
-        _merge_row(merger, row)
-        curves = struct_at(CurveRow, merger.curves, row)
-        curves.reward, curves.reward_se = _mean_and_error(merged.reward, runs, steps)
-        curves.optimal, curves.optimal_se = _mean_and_error(merged.optimal, runs, steps)
-        curves.regret, curves.regret_se = _mean_and_error(merged.regret, runs, 1)
-        curves.best_mean = merged.best_mean / runs
+        _merge_row(merger, agent * rows + new_row)
+        at = _REWARD * apart + row
+        curves[at], curves[at + apart] = _mean_and_error(merged.reward, runs, steps)
+        at = _OPTIMAL * apart + row
+        curves[at], curves[at + apart] = _mean_and_error(merged.optimal, runs, steps)
+        at = _REGRET * apart + row
+        curves[at], curves[at + apart] = _mean_and_error(merged.regret, runs, 1)
+        curves[_BEST_MEAN * apart + row] = merged.best_mean / runs
         t = last + 1
+
+
+def merge(address: int, count: int) -> int:
+    """Turn the strips' sums into means and standard errors, for an array of `count` mergers."""
+    for index in range(count):
+        merger = struct_at(Merger, address, index)
+        for agent in range(merger.agents):
+            _merge_agent(merger, agent)
     return 0
