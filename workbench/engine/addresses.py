@@ -251,11 +251,5 @@ def scratch_row(job: Job, index: int) -> Row:
     return row(job.scratch + index * job.arms * VECTOR_BYTES, job.arms)
 
 
-def score_row(job: Job, index: int, scores: int) -> Row:
-    """Return the memory for the current agent's score number `index`, a vector for each block."""
-    rows_before = job.agent_index * scores + index
-    return row(job.scores + rows_before * job.strip_blocks * VECTOR_BYTES, job.strip_blocks)
-
-
 assert TESTBED.run_fields[0] == "key"
 assert AGENT.arm_fields[0] == "n"

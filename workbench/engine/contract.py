@@ -66,7 +66,7 @@ class Job(Structure):
     first_row: int
     rows: int
     spare_sums: RowSums  # for a step that ends no row
-    scores: int  # by agent, score and run
+    scores: int  # a `ScoreSheet`, or 0 if no scores are wanted
     scratch: int  # room for one block's `COUNTS`
     marks: int  # the steps to trace: an array of `TracedStep`, ended by step 0
     tape: int  # where the next traced value goes

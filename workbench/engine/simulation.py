@@ -172,7 +172,7 @@ def _finish(
             yield None
         for cohort, at, cell in waiting:
             if cohort not in going_on:
-                cohort.strips.clear()
+                cohort.jobs.discard()
             if cell.steps == goal:
                 outcome = cohort.outcome(at, cell)
                 if cohort in going_on and goal != bin_of(goal)[2]:  # its last row will fill further

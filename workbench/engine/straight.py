@@ -9,8 +9,9 @@ from collections.abc import Callable, Generator, Sequence
 
 from workbench.engine.addresses import VECTOR_BYTES
 from workbench.engine.bins import bin_of, row_count
-from workbench.engine.jobs import ROW_SUMS_BYTES, Order, Recording, StripResult
+from workbench.engine.jobs import Order, Recording, StripResult
 from workbench.engine.lineup import Lineup
+from workbench.engine.recorder import ROW_SUMS_BYTES
 from workbench.engine.strip import Strip
 
 # It yields how many steps of single runs it has made, and returns what each strip recorded.
