@@ -22,12 +22,22 @@ _CURVES_OF_TRUTH = [at for at, name in enumerate(CURVE_COLUMNS) if not name.star
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
-    """The results of one agent on one testbed up to a step: its curves, and each run's scores."""
+class Curves:
+    """The means over all runs of one agent on one testbed, at each step up to `step`."""
 
     cell: Cell
     step: int
     curves: Floats  # [row, CURVE_COLUMNS]
+
+    def curve(self, column: str) -> Floats:
+        """Return one of `CURVE_COLUMNS`, with a value for each row of `bins.row_steps`."""
+        return self.curves[:, CURVE_COLUMNS.index(column)]
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome(Curves):
+    """The results of one agent on one testbed up to a step: its curves, and each run's scores."""
+
     scores: Floats  # [SCORE_COLUMNS, run]
     score_from: int
 
@@ -35,10 +45,6 @@ class Outcome:
     def scored_steps(self) -> int:
         """The number of steps that count in the scores: those from `score_from` on."""
         return max(self.step - self.score_from + 1, 0)
-
-    def curve(self, column: str) -> Floats:
-        """Return one of `CURVE_COLUMNS`, with a value for each row of `bins.row_steps`."""
-        return self.curves[:, CURVE_COLUMNS.index(column)]
 
     def score(self, column: str) -> Floats:
         """Return one of `SCORE_COLUMNS`, with a value for each run."""
@@ -58,12 +64,13 @@ class Cohort:
         lineup.prepare()
         # A column lies in one piece, since a plot reads the whole of it in every frame.
         self._curves = np.empty((len(lineup.agents), len(CURVE_COLUMNS), row_count(horizon)))
-        self._scores = np.empty((len(lineup.agents), len(SCORE_COLUMNS), 0))
 
     def restart(self) -> None:
         """Go back to step 0, and discard the state of all runs."""
         self.step = 0
         self.jobs = LineupJobs(self.lineup)
+        # [agent, score, run] at this step, or None until they have been worked out
+        self.scores: Floats | None = np.empty((len(self.lineup.agents), len(SCORE_COLUMNS), 0))
         self.torn = False  # true after a failed chunk: the results are valid, the state is not
 
     def extend_horizon(self, horizon: int) -> None:
@@ -71,12 +78,18 @@ class Cohort:
         if (more := row_count(horizon) - self._curves.shape[2]) > 0:
             self._curves = np.pad(self._curves, ((0, 0), (0, 0), (0, more)))
 
-    def outcome(self, agent: int, cell: Cell) -> Outcome:
-        """Return the results so far of the lineup's agent with this index."""
+    def curves(self, agent: int, cell: Cell) -> Curves:
+        """Return the curves so far of the lineup's agent with this index."""
         curves = self._curves[agent, :, : row_count(self.step)]
         if self.step < cell.problem.horizon and self.step != bin_of(self.step)[2]:
             curves = curves.copy()  # its last row is a bin still filling, and will be overwritten
-        return Outcome(cell, self.step, curves.T, self._scores[agent], self.lineup.score_from)
+        return Curves(cell, self.step, curves.T)
+
+    def outcome(self, agent: int, cell: Cell) -> Outcome:
+        """Return that agent's curves and scores. The runs must have been scored at this step."""
+        assert self.scores is not None
+        curves = self.curves(agent, cell).curves
+        return Outcome(cell, self.step, curves, self.scores[agent], self.lineup.score_from)
 
     def absorb(self, progress: Progress, last: int) -> None:
         """Merge what the runs recorded up to step `last` into the curves and scores."""
@@ -103,8 +116,7 @@ class Cohort:
             if self.lineup.testbed.is_users_own:
                 self._check_rewards(agent, last)
                 check_pay(self.lineup, agent, self._curves[agent].T, last)
-        if progress.scores is not None:
-            self._scores = progress.scores
+        self.scores = progress.scores
         self.jobs.strips = progress.strips
         self.step = last
         self.torn = False

@@ -19,6 +19,7 @@ _SUMS_BYTES = 16_000_000  # for one chunk, over all strips
 _SECONDS_PER_ARM = 1e-9
 _SECONDS_PER_VECTOR = 5e-10
 _SECONDS_IN_PYTHON = 2e-5
+_SMOOTH_SECONDS = 0.045  # for a chunk, so that curves advance about 20 times a second
 _LEAST_SLOWDOWN = 0.01  # a chunk may take less than its overhead did
 
 
@@ -30,27 +31,46 @@ class Pacer:
         self._slowdown = 1.0  # how much longer than guessed the last chunk's steps took
 
     def watched_chunk(self, cohorts: Sequence[Cohort], goal: int, seconds: float) -> None:
-        """Advance for about `seconds`, and bring every run's scores up to date.
+        """Advance for about `seconds`, and leave the runs' scores for `score` to work out.
 
-        With many runs or agents, the scores alone can take longer than `seconds`. The second chunk
-        is a single step, to measure that overhead. Later chunks spend at least as long on their
-        steps.
+        With many runs or agents, even one step can take longer than `seconds`, since all their
+        state must be fetched from memory. The second chunk is a single step, to measure that
+        overhead, and later chunks allow for it.
         """
         lagging, step, goal = _lagging(cohorts, goal)
+        # Runs in plain Python may be in other processes, and their scores cost little beside them.
+        scored = any(cohort.lineup.hosts_python for cohort in lagging)
         overheads = [one.overhead_seconds for one in lagging if one.overhead_seconds is not None]
         is_timed = len(overheads) == len(lagging)
         if step and not is_timed:
-            took = self._advance(lagging, step + 1, scored=True, keeps=True)
+            took = self._advance(lagging, step + 1, scored, keeps=True)
             for cohort in lagging:
                 cohort.overhead_seconds = took / len(lagging)
             return
         overhead = sum(overheads) if is_timed else 0.0
-        stepping = max(seconds - overhead, overhead)
+        stepping = _chunk_seconds(seconds, overhead) - overhead
         included = 1 if is_timed else 0  # the step that the overhead was timed with
         last = min(goal, step + included + self._steps_in(stepping, lagging), _last_to_fit(lagging))
-        took = self._advance(lagging, last, scored=True, keeps=True)
+        took = self._advance(lagging, last, scored, keeps=True)
         if last - step > included:
             self._update_slowdown(lagging, last - step - included, took - overhead, stepping)
+        if took < overhead:  # the machine was busy when that was timed
+            for cohort in lagging:
+                cohort.overhead_seconds = None
+
+    def score(self, cohorts: Sequence[Cohort]) -> None:
+        """Work out each run's scores at the step that it has reached, unless they are known."""
+        by_step: dict[int, list[Cohort]] = {}
+        for cohort in cohorts:
+            if cohort.scores is None and cohort.torn:
+                cohort.restart()
+            elif cohort.scores is None:
+                by_step.setdefault(cohort.step, []).append(cohort)
+        for step, unscored in by_step.items():
+            no_steps = Chunk(step, scored=True, keeps=True)
+            progress = self._pool.run([cohort.jobs for cohort in unscored], no_steps)
+            for cohort, made in zip(unscored, progress, strict=True):
+                cohort.scores = made.scores
 
     def chunk(self, cohorts: Sequence[Cohort], goal: int, is_end: bool) -> None:
         """Simulate one chunk of steps, and compute the scores only if the runs reach step `goal`.
@@ -96,6 +116,17 @@ class Pacer:
         progress = self._pool.run([cohort.jobs for cohort in cohorts], Chunk(last, scored, keeps))
         absorb_all(cohorts, progress, last)
         return time.perf_counter() - began
+
+
+def _chunk_seconds(wanted: float, overhead: float) -> float:
+    """Return how long a watched chunk should take, given the time that even one step takes.
+
+    Longer chunks waste less on that overhead, but curves look smooth only with short ones. If they
+    cannot look smooth anyway, half of the time goes to the steps.
+    """
+    if overhead < _SMOOTH_SECONDS:
+        return max(wanted, min(4 * overhead, _SMOOTH_SECONDS))
+    return max(wanted, 2 * overhead)
 
 
 def _lagging(cohorts: Sequence[Cohort], goal: int) -> tuple[list[Cohort], int, int]:

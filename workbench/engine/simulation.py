@@ -11,7 +11,7 @@ from dataclasses import replace
 from workbench.base.background import checkpoint
 from workbench.engine.bins import bin_of
 from workbench.engine.capacity import check_fits
-from workbench.engine.cohort import Cohort, Outcome
+from workbench.engine.cohort import Cohort, Curves, Outcome
 from workbench.engine.lineup import Lineup
 from workbench.engine.pacer import Pacer
 from workbench.engine.parts import AgentPart, TestbedPart, reads_horizon
@@ -109,8 +109,14 @@ class Simulation:
         if self.step < goal:
             self._pacer.watched_chunk(self._cohorts, goal, seconds)
 
+    def curves(self) -> list[Curves]:
+        """Return each cell's curves so far, in the experiment's order."""
+        places = ((self._places[cell], cell) for cell in self.experiment.cells)
+        return [cohort.curves(index, cell) for (cohort, index), cell in places]
+
     def outcomes(self) -> list[Outcome]:
-        """Return each cell's results so far, in the experiment's order."""
+        """Return those curves with each run's scores, which take a while if there are many runs."""
+        self._pacer.score(self._cohorts)
         places = ((self._places[cell], cell) for cell in self.experiment.cells)
         return [cohort.outcome(index, cell) for (cohort, index), cell in places]
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from workbench.base.declare import Spec, option
-from workbench.engine.cohort import Outcome
+from workbench.engine.cohort import Curves, Outcome
 from workbench.experiment import Cell, Experiment
 from workbench.experiment.scores import REGRET, REWARD, SCORES
 from workbench.experiment.sweeps import STEPS, Setting
@@ -69,6 +69,15 @@ class Subject:
     stage: Callable[[], Figure] | None = None  # makes the figure of the stage
     opening: Watch | None = None  # step 1 before it is played, to show its true means
     is_part: bool = False  # whether it is for one panel, whose title names the testbed
+    newer: Sequence[Curves] = ()  # a moving run's curves, which may be ahead of its `outcomes`
+
+    @functools.cached_property
+    def _newer_by_cell(self) -> dict[Cell, Curves]:
+        return {one.cell: one for one in self.newer}
+
+    def latest(self, outcome: Outcome) -> Curves:
+        """Return an outcome's curves as far as they are known, which may be past its step."""
+        return self._newer_by_cell.get(outcome.cell, outcome)
 
     @functools.cached_property
     def _colours(self) -> list[str]:
@@ -175,7 +184,7 @@ class Subject:
         """
         last = self.horizon
         if reached is None:
-            reached = max((outcome.step for outcome in self.outcomes), default=0)
+            reached = max((one.step for one in self.newer or self.outcomes), default=0)
         for factor in itertools.cycle((2, 2.5, 2)):
             if not (reached and max(reached, _FEWEST_STEPS) * factor <= last):
                 break

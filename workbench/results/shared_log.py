@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from workbench.engine.cohort import Outcome
+from workbench.engine.cohort import Curves, Outcome
 from workbench.experiment.scores import RETURN, REWARD
 from workbench.kernels.layout import Floats
 from workbench.stats.runs import mean_and_error
@@ -47,9 +47,9 @@ def rewards_in(outcome: Outcome, score: str) -> float:
     return float(score == REWARD.name)
 
 
-def curve(outcome: Outcome, column: str) -> Floats:
+def curve(curves: Curves, column: str) -> Floats:
     """Return a column of the learning curves, with a log's sampling error added to `reward_se`."""
-    values = outcome.curve(column)
-    if column != f"{REWARD.name}_se" or (support := outcome.cell.testbed.support()) is None:
+    values = curves.curve(column)
+    if column != f"{REWARD.name}_se" or (support := curves.cell.testbed.support()) is None:
         return values
     return np.hypot(values, math.sqrt(support.variance / support.steps))

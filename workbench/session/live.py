@@ -4,7 +4,7 @@ import math
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from workbench.engine.cohort import Outcome
+from workbench.engine.cohort import Curves, Outcome
 from workbench.engine.simulation import Simulation
 from workbench.experiment import Cell, Experiment
 from workbench.features.stage.staged_run import StagedRun, cells_to_show
@@ -15,6 +15,11 @@ from workbench.session.countdown import Countdown
 from workbench.session.messages import SessionRequest, SessionSnapshot
 
 SLICE_SECONDS = 0.02
+_FLAT_OUT_SLICE_SECONDS = 0.03  # each slice is drawn, and drawing takes a core from the runs
+# A moving run is scored only now and then, since that reads the state of every run, and since
+# tables and figures of the scores take long to make for many agents.
+_SCORING_SHARE = 0.08  # of the time
+_SECONDS_PER_AGENT = 0.005  # between two scorings
 _TRACING_THREAD = ThreadPoolExecutor(1, thread_name_prefix="replay")
 
 
@@ -34,6 +39,8 @@ class LiveRun:
         self._simulation: Simulation | None = None
         self._staged_run: StagedRun | None = None
         self._means: Floats | None = None
+        self._outcomes: tuple[Outcome, ...] = ()
+        self._scoring_due = 0.0  # the time from which a moving run may be scored again
         self._position = self._reach = 0
         self._anchor: tuple[float, float] | None = None  # a time, and the position due then
         self._late = False
@@ -72,6 +79,7 @@ class LiveRun:
         if self._edited:
             self._simulation = Simulation(self._edited, self._simulation)
             self._edited = None
+            self._outcomes = ()
         simulation = self._simulation
         assert simulation is not None
         experiment = simulation.experiment
@@ -95,11 +103,11 @@ class LiveRun:
         )
 
     def _play(self, simulation: Simulation, speed: float) -> None:
-        """Simulate for up to `SLICE_SECONDS`, at no more than `speed` steps a second."""
+        """Simulate for one slice of time, at no more than `speed` steps a second."""
         now, last = time.monotonic(), simulation.experiment.steps
         began, first = self._anchor or (now, self._position + 1)
         due = int(min(last, first + (now - began) * speed)) if speed < math.inf else last
-        simulation.advance(due, SLICE_SECONDS)
+        simulation.advance(due, SLICE_SECONDS if speed < math.inf else _FLAT_OUT_SLICE_SECONDS)
         self._position, self._reach = min(due, simulation.step), simulation.step
         self._late = self._position < due
         cannot_keep_up = speed == math.inf or due - self._position > speed / 2
@@ -147,14 +155,16 @@ class LiveRun:
         shown = min(self._position, staged_run.reached) if step else 0
         redraw = request.speed < math.inf or not request.playing
         watches = staged_run.watches(shown, redraw) if shown else []
-        outcomes = tuple(simulation.outcomes()) if step else ()
+        behind = step < self._reach
+        is_moving = step < last and (request.playing or (behind and not request.held))
+        curves, outcomes = self._results(simulation, is_moving) if step else ((), ())
         if shown and not request.playing:
             self._check_traces(staged_run, outcomes, shown)
-        behind = step < self._reach
         progress = (step, self._reach) if behind else (self._position, last)
         return SessionSnapshot(
             request,
             experiment=simulation.experiment,
+            curves=curves,
             outcomes=outcomes,
             position=self._position,
             reach=self._reach,
@@ -168,6 +178,18 @@ class LiveRun:
             finished=shown == step == last,
             caution=self._caution,
         )
+
+    def _results(
+        self, simulation: Simulation, is_moving: bool
+    ) -> tuple[tuple[Curves, ...], tuple[Outcome, ...]]:
+        """Return the latest curves, and the outcomes, which may be earlier if the run is moving."""
+        began = time.monotonic()
+        if is_moving and self._outcomes and began < self._scoring_due:
+            return tuple(simulation.curves()), self._outcomes
+        self._outcomes = outcomes = tuple(simulation.outcomes())
+        took = time.monotonic() - began
+        self._scoring_due = began + max(took / _SCORING_SHARE, len(outcomes) * _SECONDS_PER_AGENT)
+        return outcomes, outcomes
 
     def _check_traces(
         self, staged_run: StagedRun, outcomes: tuple[Outcome, ...], step: int

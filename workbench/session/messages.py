@@ -5,7 +5,7 @@ import itertools
 import math
 from dataclasses import dataclass, field, replace
 
-from workbench.engine.cohort import Outcome
+from workbench.engine.cohort import Curves, Outcome
 from workbench.experiment import Experiment
 from workbench.features.stage.state import MOST_ROWS, StageState
 from workbench.kernels.layout import Floats
@@ -44,7 +44,8 @@ class SessionSnapshot:
 
     request: SessionRequest  # the request that this answers
     experiment: Experiment | None = None  # the live experiment that the outcomes belong to
-    outcomes: tuple[Outcome, ...] = ()
+    curves: tuple[Curves, ...] = ()  # up to the latest step
+    outcomes: tuple[Outcome, ...] = ()  # while the run moves, these may be of an earlier step
     position: int = 0  # the step being looked at
     reach: int = 0  # the step that all agents have reached, or are catching up to
     watches: tuple[Watch, ...] = ()  # the watched agent, then others in the same run
@@ -68,7 +69,7 @@ class SessionSnapshot:
     @property
     def furthest(self) -> int:
         """The furthest step that any agent has reached."""
-        return max((outcome.step for outcome in self.outcomes), default=0)
+        return max((one.step for one in self.curves), default=0)
 
     def carried_over_to(self, edited: Experiment) -> "SessionSnapshot":
         """Return a snapshot of the current step, and the results still valid after an edit."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.engine.bins import row_steps
-from workbench.engine.cohort import Outcome
+from workbench.engine.cohort import Curves
 from workbench.experiment import Cell
 from workbench.figures.figure import Figure
 from workbench.figures.marks import Line, Mark
@@ -38,12 +38,16 @@ def _steps(step: int) -> Floats:
     return row_steps(step).astype(float)
 
 
-def _error(outcome: Outcome, column: str, band: str) -> Floats | None:
+def _error(curves: Curves, column: str, band: str) -> Floats | None:
     if band == "none":
         return None
     if band == "interval":
-        return shared_log.curve(outcome, f"{column}_se")
-    return outcome.curve(f"{column}_se")
+        return shared_log.curve(curves, f"{column}_se")
+    return curves.curve(f"{column}_se")
+
+
+def _shown(subject: Subject) -> list[tuple[Curves, str, int]]:
+    return [(subject.latest(outcome), colour, shape) for outcome, colour, shape in subject.shown]
 
 
 def _range_of_means(testbed: Testbed) -> float | None:
@@ -130,23 +134,23 @@ def _curves(
     ]
     marks += [
         Line(
-            name=subject.label(outcome.cell),
+            name=subject.label(curves.cell),
             colour=colour,
             shape=shape,
-            x=_steps(outcome.step),
-            y=outcome.curve(column),
-            error=_error(outcome, column, band),
+            x=_steps(curves.step),
+            y=curves.curve(column),
+            error=_error(curves, column, band),
             factor=critical(runs) if band == "interval" else math.sqrt(runs),
             limits=limits,
             cumulative=is_total,
             keeps_spikes=runs >= _RUNS_FOR_SPIKES,
-            standard_error=outcome.curve(f"{column}_se"),
+            standard_error=curves.curve(f"{column}_se"),
             lasting_error=lasting,
             least_averaged=least,
             trials=runs if column == "optimal" and band == "interval" else 0,
             smoothing=smoothing,
         )
-        for outcome, colour, shape in subject.shown
+        for curves, colour, shape in _shown(subject)
     ]
     caption = sentences(
         f"Smoothed over {smoothing} steps." if smoothing > 1 else "",
@@ -170,10 +174,10 @@ def reward(subject: Subject) -> Figure:
     has_states = subject.outcomes[0].cell.problem.has_states
     if has_states or not (subject.shown and subject.knows("best_mean")):
         return _curves(subject, "reward", REWARD, limits)
-    outcome = max((outcome for outcome, _, _ in subject.shown), key=lambda one: one.step)
-    x, y = _steps(outcome.step), outcome.curve("best_mean")
+    longest = max((curves for curves, _, _ in _shown(subject)), key=lambda one: one.step)
+    x, y = _steps(longest.step), longest.curve("best_mean")
     smoothing = subject.options.smoothing
-    if not (outcome.cell.testbed.motion() or outcome.cell.problem.has_offers) and y[0] == y[-1]:
+    if not (longest.cell.testbed.motion() or longest.cell.problem.has_offers) and y[0] == y[-1]:
         x, y = x[[0, -1]], y[[0, 0]]
         smoothing = 1
     best = Line(
@@ -205,7 +209,7 @@ def regret(subject: Subject) -> Figure:
     notes = [theory_note]
     log = subject.options.log_regret
     limits: Span = (0, math.inf)
-    curves = (outcome.curve("regret") for outcome, _, _ in subject.shown)
+    curves = (one.curve("regret") for one, _, _ in _shown(subject))
     samples = [curve[:: len(curve) // _LOOKS_AT + 1] for curve in curves]
     if any(some[0] < 0 or (some[1:] < some[:-1] * (1 - 1e-9)).any() for some in samples):
         limits = _UNLIMITED

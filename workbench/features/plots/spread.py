@@ -28,6 +28,15 @@ def _close_span(quantiles: Floats) -> Span:
     return low - margin, high + margin
 
 
+def _when(subject: Subject) -> str:
+    """Say which step the scores are of. An agent that was edited may be behind the others."""
+    steps = [outcome.step for outcome, _, _ in subject.shown]
+    first, last = min(steps), max(steps)
+    if first < last:
+        return f"At steps {first:,} to {last:,}"
+    return f"At the furthest step, {last:,}" if subject.cursor else f"At step {last:,}"
+
+
 def final_regret(subject: Subject) -> Figure:
     """Return a figure of how the runs' regrets are spread, or their rewards if it is unknown.
 
@@ -70,13 +79,12 @@ def final_regret(subject: Subject) -> Figure:
         phrases.append(Phrase("{} of runs are below {}", (f"{share:.0%}", column)))
     # Panels share one legend, since they have no room to name each row.
     names = {} if subject.is_part else dict(zip(levels + 0.2, labels, strict=True))
-    when = "At the furthest step," if subject.cursor else "At step"
     return Figure(
         subject.titled(f"{score.heading} of each run"),
         Axis(score.heading, span),
         Axis(span=(0, len(shown)), names=names, grid=False),
         marks,
-        f"{when} {step:,}. Median, middle 50% and 90% of runs.",
+        f"{_when(subject)}. Median, middle 50% and 90% of runs.",
         subject.size_note,
         readout=Readout(phrases, y=levels + 0.35),
         tables=[

@@ -88,4 +88,5 @@ class Display(QObject):
             watches=snapshot.watches,
             stage=functools.partial(still, snapshot.stage_state) if snapshot.stage_state else None,
             opening=snapshot.opening,
+            newer=snapshot.curves,
         )
