@@ -13,6 +13,7 @@ from workbench.kernels.layout import Floats
 from workbench.stats.intervals import share_interval
 
 CIRCLE, SQUARE, TRIANGLE, DIAMOND = range(4)
+HAIRLINE = 0.0  # as the width of a solid line: the thinnest that the canvas can draw
 Columns = dict[str, Any]  # any of x, y, low and high
 
 

@@ -52,6 +52,8 @@ def cut_middle(text: str, room: float, width: Width) -> str:
 
 def told_apart(names: Sequence[str], room: float, width: Width) -> list[str]:
     """Shorten names to the width `room`, keeping the parts in which they differ."""
+    if all(width(name) <= room for name in names):
+        return list(names)
     ordered = sorted(set(names))
     shared = dict.fromkeys(ordered, 0)
     for one, other in itertools.pairwise(ordered):

@@ -6,7 +6,7 @@ exaggerate the noise. A value far outside the noise is a spike, and is drawn in 
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,12 +16,15 @@ from workbench.figures.marks import Layer, Line, Mark
 from workbench.figures.scale import Axis, Span, within
 from workbench.kernels.layout import Floats
 
+Flags = NDArray[np.bool_]
+
 _SPIKE = 5.0  # standard deviations of the noise
 _MOST_SPIKES = 1 / 6  # the most spikes, as a fraction of the points; more count as noise
 _VISIBLE_NOISE = 0.005  # noise below this fraction of a line's range cannot be seen
 _NOISE_SAMPLE = 1000
 _SAMPLES_A_POINT = 6
 _FEWEST_POINTS = 40  # however noisy a line is
+_VALUES_IN_A_BATCH = 100_000  # of lines that are averaged together, which then stay in the cache
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Bins:
     samples: int  # how many values `sample` takes from each bin
 
     def means(self, values: Floats) -> Floats:
-        return np.asarray(np.add.reduceat(values, self.starts) / self.sizes)
+        return np.asarray(np.add.reduceat(values, self.starts, axis=-1) / self.sizes)
 
     def sample(self, values: Floats) -> Floats:
         """Return evenly spaced values from each bin, in an array of shape (samples, bins).
@@ -61,38 +64,49 @@ class Thinned:
 
 def thinned(marks: Sequence[Mark], axis: Axis, span: Span, points: int) -> Thinned:
     """Smooth the lines among the marks, and reduce each to about `points` within `span`."""
-    known: dict[int, Bins | None] = {}  # the series of a figure mostly share their x
-    shown: list[Mark] = []
-    widest = 0.0
+    shown = [_smoothed(one) if isinstance(one, Line) else one for one in marks]
     least = max((mark.least_averaged for mark in marks if isinstance(mark, Line)), default=1)
     # with fewer points, each gets more samples at the same cost
     samples = _SAMPLES_A_POINT * points
     if least > 1 and not axis.log:
         points = min(points, max(int((span[1] - span[0]) / least), _FEWEST_POINTS))
-    for mark in marks:
-        if not isinstance(mark, Line | Layer):
-            shown.append(mark)
-            continue
-        if id(mark.x) not in known:
-            known[id(mark.x)] = _bins(mark.x, axis, span, points, samples // points)
-        bins = known[id(mark.x)]
-        if isinstance(mark, Line) and mark.smoothing > 1:
-            mark = _smoothed(mark)
-        if bins is None:
-            shown.append(mark)
-        elif isinstance(mark, Layer):
+    by_x: dict[int, list[Line | Layer]] = {}  # the series of a figure mostly share their x
+    for mark in shown:
+        if isinstance(mark, Line | Layer):
+            by_x.setdefault(id(mark.x), []).append(mark)
+    reduced: dict[Mark, Mark] = {}
+    widest = 0.0
+    for series in by_x.values():
+        if bins := _bins(series[0].x, axis, span, points, samples // points):
+            in_bins, was_noisy = _in_bins(series, bins)
+            reduced |= in_bins
+            widest = max(widest, bins.widest if was_noisy else 0.0)
+    return Thinned([reduced.get(mark, mark) for mark in shown], _note(axis, widest))
+
+
+def _in_bins(series: Sequence[Line | Layer], bins: Bins) -> tuple[dict[Mark, Mark], bool]:
+    """Return each series reduced to these bins, and whether any was visibly noisy."""
+    reduced: dict[Mark, Mark] = {}
+    lines = []
+    bounds = bins.rows.start + np.append(bins.starts, bins.sizes.sum() - 1)
+    x_at_bounds = series[0].x[bounds]
+    for mark in series:
+        if isinstance(mark, Layer):
             y, base = (bins.means(values[bins.rows]) for values in (mark.y, mark.base))
-            shown.append(replace(mark, x=bins.x, y=y, base=base))
+            reduced[mark] = replace(mark, x=bins.x, y=y, base=base)
         elif mark.cumulative:
-            rows = bins.rows.start + np.append(bins.starts, bins.sizes.sum() - 1)
-            error = None if mark.error is None else mark.error[rows]
-            shown.append(replace(mark, x=mark.x[rows], y=mark.y[rows], error=error))
+            error = None if mark.error is None else mark.error[bounds]
+            reduced[mark] = replace(mark, x=x_at_bounds, y=mark.y[bounds], error=error)
         else:
-            line, was_noisy = _thinned_line(mark, bins)
-            shown.append(line)
-            if was_noisy:
-                widest = max(widest, bins.widest)
-    return Thinned(shown, _note(axis, widest))
+            lines.append(mark)
+    was_noisy = False
+    size = max(1, _VALUES_IN_A_BATCH // (bins.rows.stop - bins.rows.start))
+    for first in range(0, len(lines), size):
+        batch = lines[first : first + size]
+        averaged, is_noisy = _averaged(batch, bins)
+        reduced |= zip(batch, averaged, strict=True)
+        was_noisy |= is_noisy
+    return reduced, was_noisy
 
 
 def _note(axis: Axis, widest: float) -> str:
@@ -147,6 +161,8 @@ def _error_of_mean(lasting: float, squared_errors: Floats, counts: NDArray[np.in
 
 
 def _smoothed(line: Line) -> Line:
+    if line.smoothing <= 1:
+        return line
     error = line.error
     if error is not None and line.lasting_error is not None:
         first, last = _windows(len(error), line.smoothing)
@@ -165,74 +181,97 @@ def _thinned_error(line: Line, bins: Bins) -> Floats | None:
     return _error_of_mean(line.lasting_error, (some**2).sum(axis=0) / bins.samples, bins.sizes)
 
 
-def _noise(values: Floats) -> float:
-    """Estimate the noise's standard deviation from a sample of changes between neighbours."""
-    stride = len(values) // _NOISE_SAMPLE + 1
-    changes = values[1::stride] - values[:-1:stride]
-    changes = changes[np.isfinite(changes)]
-    return math.sqrt(changes @ changes / (2 * len(changes))) if len(changes) else 0.0
+def _noise(values: Floats) -> Floats:
+    """Estimate each row's noise, as a standard deviation, from changes between neighbours."""
+    stride = values.shape[1] // _NOISE_SAMPLE + 1
+    changes = values[:, 1::stride] - values[:, :-1:stride]
+    known = np.isfinite(changes)
+    changes[~known] = 0
+    squares = np.einsum("ij,ij->i", changes, changes)
+    return np.asarray(np.sqrt(squares / np.maximum(2 * known.sum(axis=1), 1)))
 
 
-def _thinned_line(line: Line, bins: Bins) -> tuple[Line, bool]:
-    """Return the line with its values averaged in bins, and whether it was visibly noisy."""
-    # a contiguous copy makes the three passes below quick
-    seen = np.ascontiguousarray(line.y[bins.rows], float)
+def _averaged(lines: Sequence[Line], bins: Bins) -> tuple[list[Line], bool]:
+    """Return the lines with their values averaged in bins, and whether any was visibly noisy.
+
+    They are the rows of one array, since a call to NumPy costs more than a line's arithmetic.
+    """
+    seen = np.array([line.y[bins.rows] for line in lines], float)
     with np.errstate(invalid="ignore"):
-        x, y, error = bins.x, bins.means(seen), _thinned_error(line, bins)
-        noise = _noise(seen)
-        highest, lowest = np.fmax.reduce(y), np.fmin.reduce(y)
-        rounding = 1e-12 * max(abs(highest), abs(lowest))
-        was_noisy = noise > max(_VISIBLE_NOISE * (highest - lowest), rounding)
-        if line.keeps_spikes:
-            y, points = _with_spikes(y, seen, noise, line.standard_error, bins)
-            x = x[points]
-            error = None if error is None else error[points]
-    return replace(line, x=x, y=y, error=error), bool(was_noisy)
+        means, noise = bins.means(seen), _noise(seen)
+        highest, lowest = np.fmax.reduce(means, axis=1), np.fmin.reduce(means, axis=1)
+        rounding = 1e-12 * np.maximum(abs(highest), abs(lowest))
+        was_noisy = noise > np.maximum(_VISIBLE_NOISE * (highest - lowest), rounding)
+        peaks = dips = np.zeros(means.shape, bool)
+        y = means
+        if any(line.keeps_spikes for line in lines):
+            y, peaks, dips = _with_spikes(lines, means, seen, noise, bins)
+        errors = [_thinned_error(line, bins) for line in lines]
+    averaged = [
+        replace(line, x=bins.x, y=row, error=error)
+        for line, row, error in zip(lines, y, errors, strict=True)
+    ]
+    twice = peaks & dips
+    for at in np.flatnonzero(twice.any(axis=1)):
+        averaged[at] = _with_both_spikes(averaged[at], twice[at], seen[at], bins)
+    return averaged, bool(was_noisy.any())
 
 
 def _with_spikes(
-    means: Floats, seen: Floats, noise: float, errors: Floats | None, bins: Bins
-) -> tuple[Floats, slice | NDArray[np.intp]]:
+    lines: Sequence[Line], means: Floats, seen: Floats, noise: Floats, bins: Bins
+) -> tuple[Floats, Flags, Flags]:
     """Replace the mean of each bin that has a spike by that spike.
 
-    Return the new y values and the bin of each. A bin with both a peak and a dip gives two values.
+    Return the new values, which bins have a peak, and which have a dip. All are [line, bin].
     """
     # A spike is measured from the neighbouring bins too, so that a steep slope is not one.
-    before = np.concatenate((means[:1], means[:-1]))
-    after = np.concatenate((means[1:], means[-1:]))
-    highest = np.maximum.reduceat(seen, bins.starts)
-    lowest = np.minimum.reduceat(seen, bins.starts)
+    before = np.concatenate((means[:, :1], means[:, :-1]), axis=1)
+    after = np.concatenate((means[:, 1:], means[:, -1:]), axis=1)
+    highest = np.maximum.reduceat(seen, bins.starts, axis=1)
+    lowest = np.minimum.reduceat(seen, bins.starts, axis=1)
     above = highest - np.fmax(np.fmax(before, after), means)
     below = np.fmin(np.fmin(before, after), means) - lowest
-    peaks = above > _SPIKE * noise
-    dips = below > _SPIKE * noise
-    if not 0 < np.count_nonzero(peaks | dips) <= max(_MOST_SPIKES * len(means), 2):
-        return means, slice(None)
-    if errors is not None:
-        peaks = _significant(peaks, above, seen, errors[bins.rows], bins)
-        dips = _significant(dips, below, -seen, errors[bins.rows], bins)
-    points = np.repeat(np.arange(len(means)), 1 + (peaks & dips))
-    y = np.where(peaks, highest, np.where(dips, lowest, means))[points]
-    for earlier, at in enumerate(np.flatnonzero(peaks & dips).tolist()):
-        own = seen[bins.starts[at] :][: bins.sizes[at]]
-        in_order = sorted((own.argmin(), own.argmax()))
-        y[at + earlier : at + earlier + 2] = own[in_order]
-    return y, points
+    peaks = above > _SPIKE * noise[:, None]
+    dips = below > _SPIKE * noise[:, None]
+    are_few = (peaks | dips).sum(axis=1) <= max(_MOST_SPIKES * len(bins.x), 2)
+    keeps = (are_few & [line.keeps_spikes for line in lines])[:, None]
+    peaks = _significant(peaks & keeps, above, np.ndarray.argmax, lines, seen, bins)
+    dips = _significant(dips & keeps, below, np.ndarray.argmin, lines, seen, bins)
+    return np.where(peaks, highest, np.where(dips, lowest, means)), peaks, dips
 
 
 def _significant(
-    peaks: NDArray[np.bool_], heights: Floats, values: Floats, errors: Floats, bins: Bins
-) -> NDArray[np.bool_]:
-    """Keep only the peaks that are large compared with their own standard error.
+    spikes: Flags,
+    heights: Floats,
+    find: Callable[[Floats], np.intp],
+    lines: Sequence[Line],
+    seen: Floats,
+    bins: Bins,
+) -> Flags:
+    """Keep only the spikes that are large compared with their own standard error.
 
-    Rare or heavy-tailed rewards make peaks by chance, and the standard error is then large too.
+    Rare or heavy-tailed rewards make spikes by chance, and the standard error is then large too.
+    `find` gives the place of a spike among the values of its bin.
     """
-    kept = peaks.copy()
-    for at in np.flatnonzero(peaks):
-        start = bins.starts[at]
-        row = start + values[start : start + bins.sizes[at]].argmax()
-        kept[at] = heights[at] > _SPIKE * errors[row]
+    kept = spikes.copy()
+    for line, at in np.argwhere(spikes).tolist():
+        if (errors := lines[line].standard_error) is not None:
+            start = bins.starts[at]
+            row = start + find(seen[line, start : start + bins.sizes[at]])
+            kept[line, at] = heights[line, at] > _SPIKE * errors[bins.rows.start + row]
     return kept
+
+
+def _with_both_spikes(line: Line, twice: Flags, seen: Floats, bins: Bins) -> Line:
+    """Give an averaged line two points, in their order, in each bin with a peak and a dip."""
+    points = np.repeat(np.arange(len(twice)), 1 + twice)
+    y = line.y[points]
+    for earlier, at in enumerate(np.flatnonzero(twice).tolist()):
+        own = seen[bins.starts[at] :][: bins.sizes[at]]
+        in_order = sorted((own.argmin(), own.argmax()))
+        y[at + earlier : at + earlier + 2] = own[in_order]
+    error = None if line.error is None else line.error[points]
+    return replace(line, x=line.x[points], y=y, error=error)
 
 
 def _windows(count: int, window: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

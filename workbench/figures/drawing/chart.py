@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from workbench.figures.drawing.end_labels import EndLabels
 from workbench.figures.drawing.header import MARGIN, ROW, ChartHeader
 from workbench.figures.drawing.marks import draw_marks, draw_shapes_along
 from workbench.figures.figure import Figure
-from workbench.figures.marks import Guides, HeatTile, Line, Mark, Points
+from workbench.figures.marks import HAIRLINE, Guides, HeatTile, Line, Mark, Points
 from workbench.figures.scale import Scale, Span, covering, padded, ticks
 from workbench.figures.text import told_apart, wrapped
 from workbench.figures.thinning import thinned
@@ -23,6 +23,16 @@ _WIDEST_TICK = 120
 _CRAMPED = 440  # pixels; a narrower plot drops a y label that repeats its title
 _PIXELS_A_POINT, _PIXELS_A_POINT_IN_FILES = 2.0, 1.4
 _MOST_POINTS_ON_SCREEN = 8000  # of all lines together, so that many lines are still quick to draw
+_MOST_MOVING_IN_FULL = 30  # lines
+
+
+def _sketched(marks: Sequence[Mark]) -> Sequence[Mark]:
+    """Reduce a crowd of solid lines to hairlines without bands or markers, which draw quickly."""
+    solid = {mark for mark in marks if isinstance(mark, Line) and not mark.dashed}
+    if len(solid) <= _MOST_MOVING_IN_FULL:
+        return marks
+    thin = {line: replace(line, error=None, shape=None, width=HAIRLINE) for line in solid}
+    return [thin.get(mark, mark) if isinstance(mark, Line) else mark for mark in marks]
 
 
 class Chart:
@@ -35,6 +45,7 @@ class Chart:
         panel: whether it is one panel in a grid of plots.
         window: the span of x to zoom to.
         steady: the previous range of y, which is kept for as long as the data still fits it well.
+        moving: whether it is one frame of many, in which a crowd of lines need only be sketched.
     """
 
     def __init__(
@@ -47,6 +58,7 @@ class Chart:
         panel: bool = False,
         window: Span | None = None,
         steady: Span | None = None,
+        moving: bool = False,
     ) -> None:
         self._is_cramped = not alone and size.width < _CRAMPED
         if self._is_cramped and figure.title.startswith(figure.y.label):
@@ -56,7 +68,8 @@ class Chart:
         x_span = window or figure.x.span
         if x_span is None:
             x_span = covering(figure.x, [mark.reach(None)[0] for mark in figure.marks])
-        shown = thinned(figure.marks, figure.x, x_span, self._points_a_line())
+        marks = _sketched(figure.marks) if moving else figure.marks
+        shown = thinned(marks, figure.x, x_span, self._points_a_line())
         self.marks = shown.marks  # as they are drawn
         self.averaging = shown.note if figure.tells_averaging else ""
         self._note = f"({self.averaging})" if self.averaging and alone else ""

@@ -30,8 +30,9 @@ class EndLabels:
     ) -> None:
         self.named: list[Curve] = []  # these curves need no entry in the legend
         self._lines: dict[Curve, list[str]] = {}
-        if where in ("auto", "curves"):
-            names = {curve: curve.name for curve in named_curves(marks)}
+        curves = named_curves(marks) if where in ("auto", "curves") else []
+        if where == "curves" or len(curves) * (_LINE + _BETWEEN) <= size.height:
+            names = {curve: curve.name for curve in curves}
             agents = [curve for curve in names if curve.shape is not None]
             if is_brief and len(agents) > 2:
                 brief = without_shared_start([curve.name for curve in agents])

@@ -13,6 +13,7 @@ from workbench.figures.figure import Figure
 from workbench.figures.labelling import rows_with_shapes
 from workbench.figures.marks import (
     CIRCLE,
+    HAIRLINE,
     Area,
     Bars,
     Guides,
@@ -120,7 +121,8 @@ def _draw_bands(lines: Sequence[Line], axes: Axes) -> None:
 @_draw.register
 def _line(mark: Line, axes: Axes) -> None:
     x, y = axes.x(mark.x), axes.y(mark.y)
-    axes.canvas.curve(x, y, _pen(mark.colour, mark.width, mark.dashed))
+    width = axes.canvas.hairline if mark.width == HAIRLINE else mark.width
+    axes.canvas.curve(x, y, _pen(mark.colour, width, mark.dashed))
     if mark.shape is not None or len(x) == 1:
         _draw_markers(axes.canvas, x[-1:], y[-1:], mark.colour, mark.shape or CIRCLE, 7)
 

@@ -106,14 +106,15 @@ def laid_out(
     alone: bool = False,
     window: Span | None = None,
     steady: Span | None = None,
+    moving: bool = False,
 ) -> Chart | SmallMultiples:
     """Lay a figure out as one chart, or as a grid if it has panels.
 
-    `Chart` explains the arguments. A grid ignores `window` and `steady`.
+    `Chart` explains the arguments. A grid ignores the last three.
     """
     if figure.panels:
         return SmallMultiples(figure, size, ruler, alone=alone)
-    return Chart(figure, size, ruler, alone=alone, window=window, steady=steady)
+    return Chart(figure, size, ruler, alone=alone, window=window, steady=steady, moving=moving)
 
 
 def draw_figure(figure: Figure, canvas: Canvas, size: Size, *, flush: bool = False) -> None:

@@ -142,7 +142,7 @@ class QtCanvas(Canvas):
         self._pen: QPen | None = None
         painter.setRenderHint(_SMOOTH)
 
-    @property
+    @functools.cached_property
     def hairline(self) -> float:
         # Qt draws a curve of width 0, which means one pixel of the device, many times faster.
         is_raster = self._painter.paintEngine().type() == QPaintEngine.Type.Raster

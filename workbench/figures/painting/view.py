@@ -143,7 +143,8 @@ class PlotView(pg.GraphicsView):
         """Show a figure in place of the last one.
 
         Args:
-            moving: whether more frames will follow. The y axis then keeps still while it can.
+            moving: whether more frames will follow. The y axis then keeps still while it can,
+                and a crowd of lines is only sketched.
             window: the span of x to zoom to, if the figure has a new x axis.
         """
         if figure.x != self.figure.x:
@@ -160,7 +161,9 @@ class PlotView(pg.GraphicsView):
         size = Size(self.width() / self._magnification, self.height() / self._magnification)
         old = self.chart
         steady = (old.y.low, old.y.high) if old and self._moving and not old.figure.empty else None
-        chart = laid_out(self.figure, size, QT_RULER, window=self._window, steady=steady)
+        chart = laid_out(
+            self.figure, size, QT_RULER, window=self._window, steady=steady, moving=self._moving
+        )
         self._item.chart = chart
         if self._moving:
             self.setAccessibleDescription("It is changing.")
