@@ -46,6 +46,7 @@ class PlotEntry:
         is_for_curves: whether it is for arms on a curve too, although they have no context.
         needs_states: whether it is only for testbeds with states.
         is_in_every_frame: whether the window redraws it in every frame, however busy it is.
+        reads_scores: whether it shows the runs' scores, which a moving run has only now and then.
         tabulate: returns data for an export that is too slow to work out for every frame.
     """
 
@@ -59,6 +60,7 @@ class PlotEntry:
     is_for_curves: bool = False
     needs_states: bool = False
     is_in_every_frame: bool = False
+    reads_scores: bool = False
     tabulate: Callable[[Subject], Sequence[Table]] | None = None
 
     @property
@@ -86,14 +88,18 @@ class PlotEntry:
 
 
 def of_all_runs(
-    title: str, placeholder: str, draw: Callable[[Subject], Figure], across: str = ""
+    title: str,
+    placeholder: str,
+    draw: Callable[[Subject], Figure],
+    across: str = "",
+    reads_scores: bool = False,
 ) -> PlotEntry:
     """Return the `PlotEntry` for a plot over all runs. `draw` is called for each testbed."""
 
     def draw_results(subject: Subject) -> Figure | None:
         return per_testbed(subject, draw) if subject.outcomes else None
 
-    return PlotEntry(title, placeholder, draw_results, across)
+    return PlotEntry(title, placeholder, draw_results, across, reads_scores=reads_scores)
 
 
 def of_one_run(
@@ -143,12 +149,14 @@ PLOTS = {
         "Spread",
         "How the regret differs from run to run will appear here.",
         spread.final_regret,
+        reads_scores=True,
     ),
     "decisions": of_all_runs(
         "Decisions",
         "The share of runs that have stopped, rightly or wrongly, will grow here.",
         stopping.decisions,
         STEPS,
+        reads_scores=True,
     ),
     "evidence": of_one_run(
         "Evidence",
@@ -235,6 +243,7 @@ PLOTS = {
         "Choose Sweep… from the ▾ of any number, then Run.\n"
         "The score for each value will appear here.",
         lambda subject: study.study(subject) if subject.swept and subject.study else None,
+        reads_scores=True,
         tabulate=study.summary,
     ),
 }

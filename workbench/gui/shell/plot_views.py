@@ -2,6 +2,7 @@
 
 import functools
 import math
+import time
 from collections.abc import Iterable
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
@@ -17,7 +18,7 @@ from workbench.widgets.tasks import Task, pause_threads_until_painted
 from workbench.widgets.widgets import ThemedPlot
 
 _FRAME_SECONDS = 0.016
-_LAYOUT_SECONDS = 0.001
+_CROWDED_FRAME_SECONDS = 0.04
 _MANY_CELLS = 60
 _MANY_RUNS = 400_000
 _PAUSE_MS = 10  # between crowded plots, so that clicks and keys are handled
@@ -30,6 +31,14 @@ def _is_crowded(subject: Subject | None) -> bool:
         return False
     cells = max(len(subject.outcomes), len(subject.study))
     return cells > _MANY_CELLS or cells * subject.experiment.runs > _MANY_RUNS
+
+
+def _has_same_scores(old: Subject | None, new: Subject | None) -> bool:
+    """Tell whether a plot of the runs' scores would show the same for both."""
+    if old is None or new is None or not new.outcomes:
+        return False
+    is_alike = (old.options, old.theme, old.cursor) == (new.options, new.theme, new.cursor)
+    return is_alike and old.outcomes is new.outcomes and old.study is new.study
 
 
 def _named_figure(name: str, subject: Subject | None) -> tuple[str, Figure]:
@@ -47,6 +56,7 @@ class PlotViews(QObject):
         self._steps_window: Span | None = None
         self._waiting = dict.fromkeys(self.views, 0)  # for how long each has been out of date
         self._task = Task(self)
+        self._in_task = ""  # the name of the plot that it was last given
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._work_out_next)
         self._task.done.connect(self._on_worked_out)
@@ -84,10 +94,17 @@ class PlotViews(QObject):
         self._subject = self._display.subject(look().theme)
         if not (old and self._subject and old.step_axis() == self._subject.step_axis()):
             self._steps_window = None
+        is_running = self._display.transport.is_running
+        keeps_scores = is_running and _has_same_scores(old, self._subject)
         for name in self.views:  # the curves of all runs are drawn more often than the rest
             plot = PLOTS[name]
+            if plot.reads_scores and keeps_scores:
+                continue
             waited = self._waiting.get(name, 0) + (1 if plot.is_of_one_run else 2)
             self._waiting[name] = _ALWAYS if plot.is_in_every_frame else waited
+        if is_running and self._subject and self._subject.newer and _is_crowded(self._subject):
+            quick = [name for name in self._due() if not PLOTS[name].reads_scores]
+            self._draw(quick, _CROWDED_FRAME_SECONDS)
         self._draw_visible()
 
     def _draw_visible(self) -> None:
@@ -101,13 +118,19 @@ class PlotViews(QObject):
                 self._pause.start()
             return
         self._task.cancel()
-        seconds = _FRAME_SECONDS if self._display.transport.is_running else math.inf
-        for name in self._due():
+        self._draw(self._due(), _FRAME_SECONDS if self._display.transport.is_running else math.inf)
+
+    def _draw(self, names: Iterable[str], seconds: float) -> None:
+        """Draw these plots in order, until they have used up about `seconds`."""
+        for name in names:
+            began = time.thread_time()
+            if name == self._in_task:
+                self._task.cancel()  # its figure is older
             del self._waiting[name]
             self._show(name, PLOTS[name].figure(self._subject))
             # a plot drawn in every frame is outside the budget
             if not PLOTS[name].is_in_every_frame:
-                seconds -= self.views[name].paint_seconds + _LAYOUT_SECONDS
+                seconds -= time.thread_time() - began + self.views[name].paint_seconds
             if seconds <= 0:
                 return
 
@@ -120,6 +143,7 @@ class PlotViews(QObject):
             self._pause.start()
         elif due := self._due():
             del self._waiting[due[0]]
+            self._in_task = due[0]
             self._task.start(functools.partial(_named_figure, due[0], self._subject))
 
     def _on_worked_out(self, found: tuple[str, Figure]) -> None:
