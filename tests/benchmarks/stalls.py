@@ -19,6 +19,7 @@ def experiments():
     return {
         "200 agents": usual.replace(agents=crowd, steps=20_000),
         "10,000 cells": usual.replace(runs=8, steps=100, agents=grid),
+        "100,000 runs": usual.replace(runs=10**5, steps=20_000),
         "1,000,000 runs": usual.replace(runs=10**6),
     }
 
@@ -43,15 +44,20 @@ def _worst(name, stalls):
     print("  " + ", ".join(each))
 
 
-def _large(bench, experiment):
+def _large(bench, name, experiment):
     window, transport = bench.window, bench.transport
     go_to = window.workspaces.go_to
     stalls = {"opening": stall_of(bench, lambda: window.document.load(experiment.to_data()))}
     spin(lambda: not window.document.is_checking and bench.is_quiet())
+    bench.advances()
+    began = time.perf_counter()
     stalls["Run"] = stall_of(bench, transport.toggle, 10 if experiment.swept else 3)
-    for name in ("compare", "watch", "compare"):
-        stall = stall_of(bench, partial(go_to, name), 1.5)
-        stalls[name] = max(stall, stalls.get(name, stall))
+    if not experiment.swept:
+        advances = bench.advances() / (time.perf_counter() - began)
+        print(f"{name}: the curves advance {advances:.0f} times a second")
+    for page in ("compare", "watch", "compare"):
+        stall = stall_of(bench, partial(go_to, page), 1.5)
+        stalls[page] = max(stall, stalls.get(page, stall))
     if transport.is_running:
         stalls["Pause"] = stall_of(bench, transport.toggle)
     stalls["an edit"] = stall_of(bench, lambda: window.document.set(("seed",), 2, "seed"), 1.5)
@@ -86,4 +92,4 @@ def main():
         preload()
         _worst("pages", _pages(bench))
         for name, experiment in experiments().items():
-            _worst(name, _large(bench, experiment))
+            _worst(name, _large(bench, name, experiment))

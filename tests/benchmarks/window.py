@@ -22,6 +22,7 @@ from workbench.gui.running.transport import FLAT_OUT, USUAL_PACE
 from workbench.gui.shell.layouts import down, side_by_side
 
 EIGHT = ["greedy", "epsilon-greedy", "softmax", "ucb", "ucb1", "thompson", "gradient", "moss"]
+CURVES = ["reward", "optimal", "regret"]
 TEN_DOCKS = [
     ["reward", "optimal", "regret"],
     ["spread", "estimates", "pulls"],
@@ -38,6 +39,20 @@ class Paints(QObject):
     def eventFilter(self, watched, event):
         if event.type() == QEvent.Type.Paint:
             self.times.append(time.perf_counter())
+        return False
+
+
+class Advances(QObject):
+    """Counts the paints of a plot in which its curves have grown."""
+
+    def __init__(self, view):
+        super().__init__()
+        self.view, self.steps = view, set()
+        view.viewport().installEventFilter(self)
+
+    def eventFilter(self, watched, event):
+        if event.type() == QEvent.Type.Paint and self.view.figure.marks:
+            self.steps.add(self.view.figure.marks[0].x[-1])
         return False
 
 
@@ -94,6 +109,7 @@ class Bench:
     def __init__(self, window):
         self.window, self.transport = window, window.transport
         self.paints = [Paints(view.viewport()) for view in window.docks.views.values()]
+        self.curves = [Advances(window.docks.views[name]) for name in CURVES]
         self.stage = Paints(window.stage.view)
         self.frames = []
         self.transport.updated.connect(lambda: self.frames.append(time.perf_counter()))
@@ -127,6 +143,13 @@ class Bench:
         )
         return time.perf_counter() - began, frames
 
+    def advances(self):
+        """How often the slowest plot of curves in view has advanced, since this was last asked."""
+        counts = [len(one.steps) for one in self.curves if one.view.isVisible()]
+        for one in self.curves:
+            one.steps.clear()
+        return min(counts, default=0)
+
     def response(self, act, is_done=None):
         """Milliseconds until the answer has been painted."""
         began = time.perf_counter()
@@ -141,12 +164,18 @@ class Bench:
 
 
 def _flat_out(bench, name, long):
-    """Against the API's rate for as many steps as the window managed."""
-    bench.load(long)
-    took, frames = bench.play(3)
-    played = long.replace(steps=bench.transport.position)
-    bench.response(bench.transport.reset)
-    print(f"{name}: {played.pulls / took / 1e6 / rate(played):.0%} of the API's rate, {frames}")
+    """Against the API's rate for as many steps as the window managed, on each page with curves."""
+    for page in ("compare", "watch"):
+        bench.window.workspaces.go_to(page)
+        bench.load(long)
+        bench.advances()
+        took, frames = bench.play(3)
+        advances = bench.advances() / took
+        played = long.replace(steps=bench.transport.position)
+        bench.response(bench.transport.reset)
+        share = played.pulls / took / 1e6 / rate(played)
+        print(f"{name} flat out in {page.title()}: {share:.0%} of the API's rate, ", end="")
+        print(f"the curves advance {advances:.0f} times a second\n  {frames}")
 
 
 def frames():
@@ -162,15 +191,13 @@ def frames():
         bench.responses("a slider at 2,000 × 1,000", slider, range(10, 200, 9))
 
         eight = usual.replace(steps=100_000, agents=[{"kind": kind} for kind in EIGHT])
-        _flat_out(bench, "8 agents flat out in Watch (target: 33 ms)", eight)
-        window.workspaces.go_to("compare")
-        _flat_out(bench, "8 agents flat out in Compare (target: 33 ms)", eight)
-        window.workspaces.go_to("watch")
-        _flat_out(bench, "1 run flat out", experiment("ucb", 1, 10**8, 10))
-        _flat_out(bench, "100 runs flat out", experiment("ucb", 100, 10**7, 10))
-        _flat_out(bench, "100,000 runs flat out", usual.replace(runs=10**5, steps=10_000))
         crowd = [workbench.EpsilonGreedy(epsilon=at / 400) for at in range(1, 201)]
-        _flat_out(bench, "200 agents flat out", usual.replace(agents=crowd, steps=10_000))
+        print("Targets: 45% of the API's rate with 8 agents, and always 15 advances a second.")
+        _flat_out(bench, "8 agents", eight)
+        _flat_out(bench, "100,000 runs", usual.replace(runs=10**5, steps=10_000))
+        _flat_out(bench, "200 agents", usual.replace(agents=crowd, steps=10_000))
+        _flat_out(bench, "1 run", experiment("ucb", 1, 10**8, 10))
+        _flat_out(bench, "100 runs", experiment("ucb", 100, 10**7, 10))
 
         bench.load(usual.replace(runs=200, steps=100_000))
         bench.play()
