@@ -32,7 +32,12 @@ def test_chunks_fill_a_slice(monkeypatch):
     assert sum(taken) < 1.1 * 0.5
 
 
-def test_scoring_that_outlasts_a_slice_takes_at_most_about_half_of_the_time(monkeypatch):
+def test_chunks_with_much_overhead_stay_short_enough_for_smooth_curves(monkeypatch):
+    taken = chunks_taken(monkeypatch, overhead=0.03, per_step=0.001, steps=2000)
+    assert max(taken) < 1 / 15
+
+
+def test_an_overhead_that_outlasts_a_slice_takes_at_most_about_half_of_the_time(monkeypatch):
     taken = chunks_taken(monkeypatch, overhead=0.1, per_step=0.001, steps=5000)
     assert max(taken) < 0.25
     assert sum(taken) < 2.2 * 5

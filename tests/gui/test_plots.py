@@ -24,7 +24,7 @@ from workbench.figures.scale import Axis
 from workbench.figures.subject import Options, Subject
 from workbench.figures.text import told_apart
 from workbench.figures.theme import AGENT_COLOURS, LIGHT, arm_colours
-from workbench.figures.thinning import moving_average
+from workbench.figures.thinning import moving_average, thinned
 from workbench.results.watch import Watch
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -125,6 +125,34 @@ def test_a_single_run_says_that_it_is_averaged_and_has_no_false_end(steps, smoot
 def test_nothing_is_said_of_averaging_that_changes_nothing():
     assert painted(np.arange(5000.0)).averaging == ""
     assert painted(np.arange(50.0) % 2).averaging == ""
+
+
+def test_lines_are_averaged_together_as_each_is_alone():
+    x, values = np.arange(1.0, 20_001), np.random.default_rng(1).normal(size=(12, 20_000))
+    values[1, 500], values[7, [9003, 9005]], values[8, :700] = 40, (-40, 40), np.nan
+    values[2] *= 100
+    lines = [Line(colour="#000000", x=x, y=y, error=abs(y)) for y in values]
+    axis, span = Axis(whole=True), (1, 20_000)
+    together = thinned(lines, axis, span, 100).marks
+    for line, among_others in zip(lines, together, strict=True):
+        (alone,) = thinned([line], axis, span, 100).marks
+        np.testing.assert_equal(among_others.columns(), alone.columns())
+    assert together[1].y.max() == 40
+    assert [y for y in together[7].y if abs(y) > 5] == [-40, 40]
+
+
+@pytest.mark.parametrize(("lines", "moving"), [(8, True), (50, True), (50, False)])
+def test_only_a_moving_crowd_of_lines_is_sketched(qtbot, lines, moving):
+    x = np.arange(1.0, 11)
+    marks = [Line(colour="#ff0000", x=x, y=x * at, error=x, shape=0) for at in range(lines)]
+    view = PlotView("crowd")
+    qtbot.addWidget(view)
+    view.resize(400, 300)
+    view.show_figure(Figure("", Axis(), Axis(), marks), moving)
+    is_sketched = lines == 50 and moving
+    assert {mark.error is None for mark in view.chart.marks} == {is_sketched}
+    drawn = pixels(view.grab().toImage())
+    assert np.sum((drawn >> 16 == 255) & (drawn & 255 < 128)) > 1000
 
 
 def test_smoothing_passes_over_gaps():

@@ -33,6 +33,10 @@ class Curves:
         """Return one of `CURVE_COLUMNS`, with a value for each row of `bins.row_steps`."""
         return self.curves[:, CURVE_COLUMNS.index(column)]
 
+    def until(self, step: int) -> "Curves":
+        """Return the curves as they were at an earlier step, which must be the last of its row."""
+        return Curves(self.cell, step, self.curves[: row_count(step)])
+
 
 @dataclass(frozen=True, eq=False)
 class Outcome(Curves):

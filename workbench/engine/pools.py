@@ -86,6 +86,7 @@ class Threads:
             len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         )
         self.workers = threads or usable or 1
+        self.spares_a_core = False  # whether compiled jobs leave one for a busy window
         self._arena = Arena()
         self._python = PythonJobs(self.workers)
 
@@ -128,7 +129,8 @@ class Threads:
     def _share(self, jobs: Sequence[PreparedJob]) -> None:
         queue = Queue(jobs)
         executor = _executor(max(self.workers - 1, 1), os.getpid())
-        helpers = [executor.submit(queue.work) for _ in range(min(self.workers, len(jobs)) - 1)]
+        threads = min(self.workers - self.spares_a_core, len(jobs))
+        helpers = [executor.submit(queue.work) for _ in range(threads - 1)]
         try:
             queue.work()
         finally:  # even after Ctrl-C, since they write to the arena

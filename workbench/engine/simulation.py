@@ -69,7 +69,8 @@ class Simulation:
 
     def __init__(self, experiment: Experiment, previous: "Simulation | None" = None) -> None:
         self.experiment = experiment
-        self._pacer: Pacer = previous._pacer if previous else Pacer(Threads())
+        self.threads: Threads = previous.threads if previous else Threads()
+        self._pacer: Pacer = previous._pacer if previous else Pacer(self.threads)
         kept = previous._reusable(experiment.steps) if previous else {}
         self._places: dict[Cell, tuple[Cohort, int]] = {}
         for lineup, cells in _teams(experiment, experiment.cells):
@@ -102,6 +103,11 @@ class Simulation:
     def furthest(self) -> int:
         """The step that the most advanced agent has reached."""
         return max(cohort.step for cohort in self._cohorts)
+
+    @property
+    def overhead_seconds(self) -> float:
+        """How long even one step of `advance` takes, or 0 until that has been timed."""
+        return sum(cohort.overhead_seconds or 0.0 for cohort in self._cohorts)
 
     def advance(self, goal: int, seconds: float = Threads.chunk_seconds) -> None:
         """Simulate towards the step `goal`, and return after about `seconds`."""

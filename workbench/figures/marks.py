@@ -13,7 +13,7 @@ from workbench.kernels.layout import Floats
 from workbench.stats.intervals import share_interval
 
 CIRCLE, SQUARE, TRIANGLE, DIAMOND = range(4)
-HAIRLINE = 0.0  # as the width of a solid line: the thinnest that the canvas can draw
+HAIRLINE = 0.0  # as the width of a solid line: the thinnest there is, with no marker
 Columns = dict[str, Any]  # any of x, y, low and high
 
 
@@ -58,6 +58,13 @@ class Line(Mark):
     least_averaged: int = 1  # the fewest values to average for a point, so that the trend shows
     sets_scale: bool = True  # whether the y axis grows to hold it
     key_width: ClassVar[int] = 16
+
+    def changed(self, **fields: Any) -> "Line":
+        """Return a copy with these fields changed, many times faster than `dataclasses.replace`."""
+        line = object.__new__(Line)
+        vars(line).update(vars(self), **fields)
+        vars(line).pop("edges", None)
+        return line
 
     @functools.cached_property
     def edges(self) -> tuple[Floats, Floats]:

@@ -96,7 +96,7 @@ def _in_bins(series: Sequence[Line | Layer], bins: Bins) -> tuple[dict[Mark, Mar
             reduced[mark] = replace(mark, x=bins.x, y=y, base=base)
         elif mark.cumulative:
             error = None if mark.error is None else mark.error[bounds]
-            reduced[mark] = replace(mark, x=x_at_bounds, y=mark.y[bounds], error=error)
+            reduced[mark] = mark.changed(x=x_at_bounds, y=mark.y[bounds], error=error)
         else:
             lines.append(mark)
     was_noisy = False
@@ -169,7 +169,7 @@ def _smoothed(line: Line) -> Line:
         squares = moving_average(error**2, line.smoothing)
         error = _error_of_mean(line.lasting_error, squares, last - first)
     y = moving_average(line.y, line.smoothing)
-    return replace(line, y=y, error=error, lasting_error=None, smoothing=1)
+    return line.changed(y=y, error=error, lasting_error=None, smoothing=1)
 
 
 def _thinned_error(line: Line, bins: Bins) -> Floats | None:
@@ -208,7 +208,7 @@ def _averaged(lines: Sequence[Line], bins: Bins) -> tuple[list[Line], bool]:
             y, peaks, dips = _with_spikes(lines, means, seen, noise, bins)
         errors = [_thinned_error(line, bins) for line in lines]
     averaged = [
-        replace(line, x=bins.x, y=row, error=error)
+        line.changed(x=bins.x, y=row, error=error)
         for line, row, error in zip(lines, y, errors, strict=True)
     ]
     twice = peaks & dips
@@ -271,7 +271,7 @@ def _with_both_spikes(line: Line, twice: Flags, seen: Floats, bins: Bins) -> Lin
         in_order = sorted((own.argmin(), own.argmax()))
         y[at + earlier : at + earlier + 2] = own[in_order]
     error = None if line.error is None else line.error[points]
-    return replace(line, x=line.x[points], y=y, error=error)
+    return line.changed(x=line.x[points], y=y, error=error)
 
 
 def _windows(count: int, window: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -3,23 +3,24 @@
 import math
 import time
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
-from workbench.engine.cohort import Curves, Outcome
+from workbench.base.declare.origin import users_classes
+from workbench.engine.cohort import Outcome
 from workbench.engine.simulation import Simulation
 from workbench.experiment import Cell, Experiment
 from workbench.features.stage.staged_run import StagedRun, cells_to_show
+from workbench.features.stage.state import StageState
 from workbench.kernels.layout import Floats
 from workbench.results.repeatable import caution
-from workbench.results.watch import run_by_rank
+from workbench.results.watch import Watch, run_by_rank
 from workbench.session.countdown import Countdown
 from workbench.session.messages import SessionRequest, SessionSnapshot
+from workbench.session.readings import Reader, Reading
+from workbench.session.sprint import Sprint
 
 SLICE_SECONDS = 0.02
-_FLAT_OUT_SLICE_SECONDS = 0.03  # each slice is drawn, and drawing takes a core from the runs
-# A moving run is scored only now and then, since that reads the state of every run, and since
-# tables and figures of the scores take long to make for many agents.
-_SCORING_SHARE = 0.08  # of the time
-_SECONDS_PER_AGENT = 0.005  # between two scorings
+_REPLAY_SECONDS = 0.07  # between looks at the watched run in a sprint, where it is only a blur
 _TRACING_THREAD = ThreadPoolExecutor(1, thread_name_prefix="replay")
 
 
@@ -31,6 +32,20 @@ def _extend(staged_run: StagedRun, step: int) -> bool:
     return staged_run.reached >= step
 
 
+class _Watched(NamedTuple):
+    """The watched run at one step, and the time at which it was looked at."""
+
+    watches: tuple[Watch, ...]
+    stage_state: StageState
+    time: float
+
+    @classmethod
+    def at(cls, staged_run: StagedRun, step: int, redraw: bool) -> "_Watched":
+        watches = staged_run.watches(step, redraw) if step else []
+        state = staged_run.state_of(watches) if watches else staged_run.state_at(0)
+        return cls(tuple(watches), state, time.monotonic())
+
+
 class LiveRun:
     """The `Activity` that advances all agents together, and replays one run to show their state."""
 
@@ -39,8 +54,11 @@ class LiveRun:
         self._simulation: Simulation | None = None
         self._staged_run: StagedRun | None = None
         self._means: Floats | None = None
-        self._outcomes: tuple[Outcome, ...] = ()
-        self._scoring_due = 0.0  # the time from which a moving run may be scored again
+        self._reader: Reader | None = None
+        self._sprint: Sprint | None = None  # while there is one, it alone uses the simulation
+        self._reading = Reading()  # the sprint's results at `_position`
+        self._may_sprint = False
+        self._watched: _Watched | None = None  # in a sprint, the last look at the watched run
         self._position = self._reach = 0
         self._anchor: tuple[float, float] | None = None  # a time, and the position due then
         self._late = False
@@ -56,6 +74,7 @@ class LiveRun:
         self._caution = ""
 
     def follow(self, old: SessionRequest, request: SessionRequest) -> None:
+        self._end_sprint()
         if request.seeks != old.seeks:
             self._position = request.seek
         if request.held and self._simulation:
@@ -71,15 +90,23 @@ class LiveRun:
             self._anchor = None
 
     def discard(self) -> None:
+        if self._sprint:
+            self._sprint.abandon()
         if self._simulation and not self._edited:
             self._edited = self._simulation.experiment
-        self._simulation = self._staged_run = None
+        self._simulation = self._reader = self._sprint = self._staged_run = None
+        self._watched = None
 
     def work(self, request: SessionRequest) -> bool:
+        if self._sprint and not self._edited and not self._sprint.has_ended:
+            return self._follow_sprint(self._sprint)
+        self._end_sprint()
         if self._edited:
             self._simulation = Simulation(self._edited, self._simulation)
+            self._reader = Reader(self._simulation)
+            # A user's code may hang, which is noticed only while a slice is waiting for it.
+            self._may_sprint = not users_classes(self._edited)
             self._edited = None
-            self._outcomes = ()
         simulation = self._simulation
         assert simulation is not None
         experiment = simulation.experiment
@@ -88,10 +115,7 @@ class LiveRun:
         if simulation.step < self._reach and not request.held:
             simulation.advance(self._reach, SLICE_SECONDS)
         elif request.playing and request.speed == math.inf and self._position < experiment.steps:
-            # The watched run is traced one slice behind, on a second core, to save time.
-            following = _TRACING_THREAD.submit(_extend, self._traces_for(request), self._position)
-            self._play(simulation, request.speed)
-            following.result()
+            self._play_flat_out(simulation, self._traces_for(request))
             return True
         elif request.playing and _extend(self._traces_for(request), self._position):
             self._play(simulation, request.speed)
@@ -102,12 +126,41 @@ class LiveRun:
             or (request.playing and self._late)
         )
 
+    def _play_flat_out(self, simulation: Simulation, staged_run: StagedRun) -> None:
+        assert self._reader is not None
+        if self._may_sprint and 0 < simulation.step < simulation.experiment.steps:
+            self._sprint = Sprint(simulation, self._reader)
+            self._follow_sprint(self._sprint)
+            self._sprint.wait(SLICE_SECONDS)  # a short run then ends with the next slice
+        else:  # the watched run is traced one slice behind, on a second core, to save time
+            following = _TRACING_THREAD.submit(_extend, staged_run, self._position)
+            self._play(simulation, math.inf)
+            following.result()
+
+    def _follow_sprint(self, sprint: Sprint) -> bool:
+        """Move to the step that is due to be shown. Return True if the watched run is behind it."""
+        assert self._staged_run is not None
+        self._reading = sprint.reading()
+        self._position = self._reach = self._reading.step
+        if self._watched and time.monotonic() > self._watched.time + _REPLAY_SECONDS:
+            self._watched = None
+        is_there = _extend(self._staged_run, self._position)
+        sprint.note_traced(self._staged_run.reached)
+        return not is_there
+
+    def _end_sprint(self) -> None:
+        """Stop the sprint, if there is one, and move to the step that it has reached."""
+        if self._sprint and self._simulation:
+            self._sprint.stop()
+            self._sprint = self._watched = None
+            self._position = self._reach = self._simulation.step
+
     def _play(self, simulation: Simulation, speed: float) -> None:
-        """Simulate for one slice of time, at no more than `speed` steps a second."""
+        """Simulate for up to `SLICE_SECONDS`, at no more than `speed` steps a second."""
         now, last = time.monotonic(), simulation.experiment.steps
         began, first = self._anchor or (now, self._position + 1)
         due = int(min(last, first + (now - began) * speed)) if speed < math.inf else last
-        simulation.advance(due, SLICE_SECONDS if speed < math.inf else _FLAT_OUT_SLICE_SECONDS)
+        simulation.advance(due, SLICE_SECONDS)
         self._position, self._reach = min(due, simulation.step), simulation.step
         self._late = self._position < due
         cannot_keep_up = speed == math.inf or due - self._position > speed / 2
@@ -151,13 +204,16 @@ class LiveRun:
         simulation, staged_run = self._simulation, self._staged_run
         assert simulation is not None
         assert staged_run is not None
-        step, last = simulation.step, simulation.experiment.steps
+        assert self._reader is not None
+        step = self._position if self._sprint else simulation.step
+        last = simulation.experiment.steps
         shown = min(self._position, staged_run.reached) if step else 0
         redraw = request.speed < math.inf or not request.playing
-        watches = staged_run.watches(shown, redraw) if shown else []
+        watched = self._watched or _Watched.at(staged_run, shown, redraw)
+        self._watched = watched if self._sprint else None
         behind = step < self._reach
         is_moving = step < last and (request.playing or (behind and not request.held))
-        curves, outcomes = self._results(simulation, is_moving) if step else ((), ())
+        curves, outcomes = self._reading if self._sprint else self._reader.read(is_moving)
         if shown and not request.playing:
             self._check_traces(staged_run, outcomes, shown)
         progress = (step, self._reach) if behind else (self._position, last)
@@ -168,28 +224,16 @@ class LiveRun:
             outcomes=outcomes,
             position=self._position,
             reach=self._reach,
-            watches=tuple(watches),
-            stage_state=staged_run.state_of(watches) if watches else staged_run.state_at(0),
+            watches=watched.watches,
+            stage_state=watched.stage_state,
             run=staged_run.run,
             means=self._means,
-            opening=None if watches else staged_run.opening(),
+            opening=None if shown else staged_run.opening(),
             done=step / self._reach if behind else 1.0,
             seconds_left=self._countdown.seconds_left(*progress),
             finished=shown == step == last,
             caution=self._caution,
         )
-
-    def _results(
-        self, simulation: Simulation, is_moving: bool
-    ) -> tuple[tuple[Curves, ...], tuple[Outcome, ...]]:
-        """Return the latest curves, and the outcomes, which may be earlier if the run is moving."""
-        began = time.monotonic()
-        if is_moving and self._outcomes and began < self._scoring_due:
-            return tuple(simulation.curves()), self._outcomes
-        self._outcomes = outcomes = tuple(simulation.outcomes())
-        took = time.monotonic() - began
-        self._scoring_due = began + max(took / _SCORING_SHARE, len(outcomes) * _SECONDS_PER_AGENT)
-        return outcomes, outcomes
 
     def _check_traces(
         self, staged_run: StagedRun, outcomes: tuple[Outcome, ...], step: int

@@ -43,6 +43,7 @@ class ActivityRunner:
         if self._remote:
             self._remote.restart(self._kind)
         else:
+            self._activity.discard()
             self._activity = self._kind()
 
     def work(self, request: SessionRequest, experiment: Experiment) -> bool:
@@ -78,9 +79,11 @@ class ActivityRunner:
         critical(experiment.runs)  # loads SciPy here, before the GUI thread needs it
 
     def close(self) -> None:
-        """End the child process, if there is one."""
+        """End the child process, or any work that is going on in this one."""
         if self._remote:
             self._remote.end()
+        else:
+            self._activity.discard()
         self._remote, self._loaded = None, set()
 
     def _is_reloaded(self, own: list[type]) -> bool:

@@ -118,6 +118,7 @@ def _curves(
     smoothing = 1 if is_total else options.smoothing
     band = options.band if runs > 1 else "none"
     lasting, least = _averaging_of_rewards(subject) if column == "reward" else (None, 1)
+    factor = critical(runs) if band == "interval" else math.sqrt(runs)
     marks: list[Mark] = [
         Line(
             name=f"pinned: {ghost.cell.label}",
@@ -140,7 +141,7 @@ def _curves(
             x=_steps(curves.step),
             y=curves.curve(column),
             error=_error(curves, column, band),
-            factor=critical(runs) if band == "interval" else math.sqrt(runs),
+            factor=factor,
             limits=limits,
             cumulative=is_total,
             keeps_spikes=runs >= _RUNS_FOR_SPIKES,

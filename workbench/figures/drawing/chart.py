@@ -23,7 +23,7 @@ _WIDEST_TICK = 120
 _CRAMPED = 440  # pixels; a narrower plot drops a y label that repeats its title
 _PIXELS_A_POINT, _PIXELS_A_POINT_IN_FILES = 2.0, 1.4
 _MOST_POINTS_ON_SCREEN = 8000  # of all lines together, so that many lines are still quick to draw
-_MOST_MOVING_IN_FULL = 30  # lines
+_MOST_MOVING_IN_FULL = 20  # lines
 
 
 def _sketched(marks: Sequence[Mark]) -> Sequence[Mark]:
@@ -31,7 +31,7 @@ def _sketched(marks: Sequence[Mark]) -> Sequence[Mark]:
     solid = {mark for mark in marks if isinstance(mark, Line) and not mark.dashed}
     if len(solid) <= _MOST_MOVING_IN_FULL:
         return marks
-    thin = {line: replace(line, error=None, shape=None, width=HAIRLINE) for line in solid}
+    thin = {line: line.changed(error=None, shape=None, width=HAIRLINE) for line in solid}
     return [thin.get(mark, mark) if isinstance(mark, Line) else mark for mark in marks]
 
 

@@ -1,6 +1,7 @@
 """How each kind of mark is drawn, in a plot and in a legend."""
 
 import functools
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -36,11 +37,14 @@ _MARKERS = ((12, 0.0, 1.0), (4, 0.125, 1.2), (3, 0.75, 1.35), (4, 0.0, 1.3), (3,
 
 
 def draw_marks(marks: Sequence[Mark], axes: Axes) -> None:
-    """Draw the error bands and the heat-map tiles, and then the other marks in order."""
+    """Draw the error bands, the heat-map tiles and the hairlines, and then the other marks in order."""
     _draw_bands(banded(marks), axes)
     _draw_tiles([mark for mark in marks if isinstance(mark, HeatTile)], axes)
+    hairlines = [mark for mark in marks if isinstance(mark, Line) and mark.width == HAIRLINE]
+    _draw_hairlines(hairlines, axes)
+    drawn = set(hairlines)
     for mark in marks:
-        if not isinstance(mark, HeatTile):
+        if mark not in drawn and not isinstance(mark, HeatTile):
             _draw(mark, axes)
 
 
@@ -118,11 +122,20 @@ def _draw_bands(lines: Sequence[Line], axes: Axes) -> None:
         _fill_between(canvas, axes.x(line.x), axes.y(low), axes.y(high), line.colour, opacity)
 
 
+def _draw_hairlines(lines: Sequence[Line], axes: Axes) -> None:
+    """Draw a crowd of plain lines. Those that share their x are turned into pixels together."""
+    canvas = axes.canvas
+    for _, group in itertools.groupby(lines, lambda line: id(line.x)):
+        alike = list(group)
+        x = axes.x(alike[0].x)
+        for line, y in zip(alike, axes.y([line.y for line in alike]), strict=True):
+            canvas.curve(x, y, Pen(line.colour, canvas.hairline))
+
+
 @_draw.register
 def _line(mark: Line, axes: Axes) -> None:
     x, y = axes.x(mark.x), axes.y(mark.y)
-    width = axes.canvas.hairline if mark.width == HAIRLINE else mark.width
-    axes.canvas.curve(x, y, _pen(mark.colour, width, mark.dashed))
+    axes.canvas.curve(x, y, _pen(mark.colour, mark.width, mark.dashed))
     if mark.shape is not None or len(x) == 1:
         _draw_markers(axes.canvas, x[-1:], y[-1:], mark.colour, mark.shape or CIRCLE, 7)
 

@@ -11,13 +11,17 @@ from workbench.session.messages import SessionRequest
 from workbench.session.session import Session
 
 _SNAPSHOT_SECONDS = 0.015  # a little under one screen refresh, since timers fire late
+_FLAT_OUT_SECONDS = 0.04  # fewer pictures leave more of the processor to the simulation
 _SECONDS_PER_CELL = 3e-4
 _SHORT_WORK_SECONDS = 0.09  # work that ends within this time is finished before it is shown
 
 
 def _snapshot_seconds(request: SessionRequest) -> float:
     """Return the least seconds between updates of the window. A large sweep needs more."""
-    cells = len(request.swept.cells) if request.swept and not request.experiment else 0
+    if request.experiment:
+        is_flat_out = request.playing and request.speed == math.inf
+        return _FLAT_OUT_SECONDS if is_flat_out else _SNAPSHOT_SECONDS
+    cells = len(request.swept.cells) if request.swept else 0
     return max(_SNAPSHOT_SECONDS, cells * _SECONDS_PER_CELL)
 
 

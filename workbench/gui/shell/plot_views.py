@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 
-from workbench.features.plots.catalogue import PLOTS
+from workbench.features.plots.catalogue import PLOTS, PlotEntry
 from workbench.figures.figure import Figure
 from workbench.figures.scale import Span
 from workbench.figures.subject import Subject
@@ -18,7 +18,7 @@ from workbench.widgets.tasks import Task, pause_threads_until_painted
 from workbench.widgets.widgets import ThemedPlot
 
 _FRAME_SECONDS = 0.016
-_CROWDED_FRAME_SECONDS = 0.04
+_SLOW_FRAME_SECONDS = 0.04  # flat out, or with very many results
 _MANY_CELLS = 60
 _MANY_RUNS = 400_000
 _PAUSE_MS = 10  # between crowded plots, so that clicks and keys are handled
@@ -33,12 +33,15 @@ def _is_crowded(subject: Subject | None) -> bool:
     return cells > _MANY_CELLS or cells * subject.experiment.runs > _MANY_RUNS
 
 
-def _has_same_scores(old: Subject | None, new: Subject | None) -> bool:
-    """Tell whether a plot of the runs' scores would show the same for both."""
-    if old is None or new is None or not new.outcomes:
+def _shows_the_same(plot: PlotEntry, old: Subject | None, new: Subject | None) -> bool:
+    """Tell whether a plot has nothing new. Scores and the watched run lag behind fast curves."""
+    if old is None or new is None:
         return False
-    is_alike = (old.options, old.theme, old.cursor) == (new.options, new.theme, new.cursor)
-    return is_alike and old.outcomes is new.outcomes and old.study is new.study
+    if (old.options, old.theme, old.cursor) != (new.options, new.theme, new.cursor):
+        return False
+    if plot.is_of_one_run:
+        return bool(new.watches) and old.watches is new.watches
+    return plot.reads_scores and old.outcomes is new.outcomes and old.study is new.study
 
 
 def _named_figure(name: str, subject: Subject | None) -> tuple[str, Figure]:
@@ -89,22 +92,25 @@ class PlotViews(QObject):
         """Whether a plot in view has yet to show the latest results."""
         return self._task.is_busy or bool(self._due())
 
+    @property
+    def _is_moving(self) -> bool:
+        """Whether a live run is sending one frame after another."""
+        return self._display.transport.is_running and bool(self._subject and self._subject.newer)
+
     def _on_changed(self) -> None:
         old = self._subject
         self._subject = self._display.subject(look().theme)
         if not (old and self._subject and old.step_axis() == self._subject.step_axis()):
             self._steps_window = None
-        is_running = self._display.transport.is_running
-        keeps_scores = is_running and _has_same_scores(old, self._subject)
         for name in self.views:  # the curves of all runs are drawn more often than the rest
             plot = PLOTS[name]
-            if plot.reads_scores and keeps_scores:
+            if self._is_moving and _shows_the_same(plot, old, self._subject):
                 continue
             waited = self._waiting.get(name, 0) + (1 if plot.is_of_one_run else 2)
             self._waiting[name] = _ALWAYS if plot.is_in_every_frame else waited
-        if is_running and self._subject and self._subject.newer and _is_crowded(self._subject):
+        if self._is_moving and _is_crowded(self._subject):
             quick = [name for name in self._due() if not PLOTS[name].reads_scores]
-            self._draw(quick, _CROWDED_FRAME_SECONDS)
+            self._draw(quick, _SLOW_FRAME_SECONDS)
         self._draw_visible()
 
     def _draw_visible(self) -> None:
@@ -118,7 +124,9 @@ class PlotViews(QObject):
                 self._pause.start()
             return
         self._task.cancel()
-        self._draw(self._due(), _FRAME_SECONDS if self._display.transport.is_running else math.inf)
+        transport = self._display.transport
+        seconds = _FRAME_SECONDS if transport.request.speed < math.inf else _SLOW_FRAME_SECONDS
+        self._draw(self._due(), seconds if transport.is_running else math.inf)
 
     def _draw(self, names: Iterable[str], seconds: float) -> None:
         """Draw these plots in order, until they have used up about `seconds`."""
@@ -138,10 +146,17 @@ class PlotViews(QObject):
         visible = (name for name in self._waiting if self.views[name].isVisible())
         return sorted(visible, key=lambda name: -self._waiting[name])
 
+    def _is_blank(self, name: str) -> bool:
+        return bool(self.views[name].figure.empty)
+
     def _work_out_next(self) -> None:
         if self._task.is_busy:
             self._pause.start()
-        elif due := self._due():
+            return
+        due = self._due()
+        if self._is_moving:  # the next frame will draw the others
+            due = [name for name in due if PLOTS[name].reads_scores or self._is_blank(name)]
+        if due:
             del self._waiting[due[0]]
             self._in_task = due[0]
             self._task.start(functools.partial(_named_figure, due[0], self._subject))

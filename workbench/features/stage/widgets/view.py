@@ -28,7 +28,7 @@ from workbench.widgets.look import look
 from workbench.widgets.widgets import tip
 
 _FRAME_MS = 15  # a little under a screen's refresh, so that none is missed
-_FLAT_OUT_FRAME_MS = 30  # fewer frames at top speed leave more processor time for the engine
+_FLAT_OUT_FRAME_MS = 40  # fewer frames at top speed leave more processor time for the engine
 _LONGEST_FRAME = 0.1  # seconds; after a stall the phases go on from where they were
 _ROOMY = Size(1000, 620)  # a larger stage is magnified
 _ROW_HEIGHT = 170  # pixels that a row needs to be easy to read

@@ -1,0 +1,124 @@
+"""Simulates flat out on a thread of its own, while the window is shown the steps at an even pace.
+
+Each chunk of steps fetches the state of every run from memory. With many runs or agents, chunks
+short enough for smooth curves would spend most of their time on that. So the chunks are long, and
+one chunk's steps are shown bit by bit while the next is being simulated.
+"""
+
+import collections
+import threading
+import time
+from typing import NamedTuple
+
+from workbench.base.background import CancelledError, Supervisor, supervised_by
+from workbench.engine.bins import EXACT_STEPS
+from workbench.engine.simulation import Simulation
+from workbench.session.readings import Reader, Reading
+
+_SHORTEST_CHUNK, _LONGEST_CHUNK = 0.03, 0.15  # seconds; a pause waits for the chunk to end
+_OVERHEADS_IN_A_CHUNK = 8
+_SLACK = 1.2  # so that the curves do not stand still if the next chunk takes a little longer
+_MANY_AGENTS = 60  # drawing more curves than this takes a whole core
+_MOST_CHUNKS_AHEAD = 10  # of the watched run, whose trace must catch up after a pause
+
+
+class _Stretch(NamedTuple):
+    """The results before and after a chunk, and the times of both."""
+
+    before: Reading
+    after: Reading
+    began: float
+    ended: float
+
+
+class Sprint(Supervisor):
+    """Takes a simulation that has begun towards its last step.
+
+    Nothing else may use the simulation or its reader until `stop` has returned.
+    """
+
+    def __init__(self, simulation: Simulation, reader: Reader) -> None:
+        self._simulation, self._reader = simulation, reader
+        start, now = reader.read(is_moving=True), time.monotonic()
+        self._latest = _Stretch(start, start, now, now)
+        self._traced = start.step
+        self._changed = threading.Condition()
+        self._is_stopping = self._is_abandoned = False
+        self._failure: Exception | None = None
+        self._thread = threading.Thread(target=self._run, name="sprint", daemon=True)
+        self._thread.start()
+
+    def reading(self) -> Reading:
+        """Return the results to show now. Their step never goes back."""
+        before, after, began, ended = self._latest
+        first, last = before.step, after.step
+        waited, seconds = time.monotonic() - ended, _SLACK * (ended - began)
+        if waited >= seconds or last > EXACT_STEPS:  # later rows of the curves cannot be split
+            return after
+        step = first + int((last - first) * waited / seconds)
+        return Reading(tuple(one.until(step) for one in after.curves), before.outcomes)
+
+    def note_traced(self, step: int) -> None:
+        """Say how far the watched run has been traced. The simulation does not run far past it."""
+        with self._changed:
+            self._traced = step
+            self._changed.notify()
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether the last step has been reached, or the simulation has failed."""
+        return not self._thread.is_alive()
+
+    def wait(self, seconds: float) -> None:
+        """Wait until it has ended, but no longer than `seconds`."""
+        self._thread.join(seconds)
+
+    def stop(self) -> None:
+        """Wait until the present chunk is complete. Raise the error, if the simulation failed."""
+        self._ask_to_stop()
+        self._thread.join()
+        if self._failure:
+            raise self._failure
+
+    def abandon(self) -> None:
+        """Have the work end soon, without waiting for it. The simulation is then of no use."""
+        self._is_abandoned = True
+        self._ask_to_stop()
+
+    def is_cancelled(self) -> bool:
+        return self._is_abandoned
+
+    def _ask_to_stop(self) -> None:
+        with self._changed:
+            self._is_stopping = True
+            self._changed.notify()
+
+    def _run(self) -> None:
+        threads = self._simulation.threads
+        threads.spares_a_core = len(self._simulation.experiment.cells) > _MANY_AGENTS
+        try:
+            with supervised_by(self):
+                self._simulate()
+        except CancelledError:
+            pass
+        except Exception as error:
+            self._failure = error
+        finally:
+            threads.spares_a_core = False
+
+    def _simulate(self) -> None:
+        simulation, last = self._simulation, self._simulation.experiment.steps
+        recent = collections.deque([simulation.step], maxlen=_MOST_CHUNKS_AHEAD)
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._is_stopping or self._traced >= recent[0])
+            if self._is_stopping:
+                return
+            began = time.monotonic()
+            worthwhile = _OVERHEADS_IN_A_CHUNK * simulation.overhead_seconds
+            simulation.advance(last, min(max(worthwhile, _SHORTEST_CHUNK), _LONGEST_CHUNK))
+            if self._is_stopping or simulation.step == last:
+                return
+            recent.append(simulation.step)
+            reading = self._reader.read(is_moving=True)
+            self._latest = _Stretch(self._latest.after, reading, began, time.monotonic())
