@@ -11,7 +11,7 @@ from dataclasses import replace
 from workbench.base.background import checkpoint
 from workbench.engine.bins import bin_of
 from workbench.engine.capacity import check_fits
-from workbench.engine.cohort import Cohort, Outcome
+from workbench.engine.cohort import Cohort, Curves, Outcome
 from workbench.engine.lineup import Lineup
 from workbench.engine.pacer import Pacer
 from workbench.engine.parts import AgentPart, TestbedPart, reads_horizon
@@ -69,7 +69,8 @@ class Simulation:
 
     def __init__(self, experiment: Experiment, previous: "Simulation | None" = None) -> None:
         self.experiment = experiment
-        self._pacer: Pacer = previous._pacer if previous else Pacer(Threads())
+        self.threads: Threads = previous.threads if previous else Threads()
+        self._pacer: Pacer = previous._pacer if previous else Pacer(self.threads)
         kept = previous._reusable(experiment.steps) if previous else {}
         self._places: dict[Cell, tuple[Cohort, int]] = {}
         for lineup, cells in _teams(experiment, experiment.cells):
@@ -103,14 +104,25 @@ class Simulation:
         """The step that the most advanced agent has reached."""
         return max(cohort.step for cohort in self._cohorts)
 
+    @property
+    def overhead_seconds(self) -> float:
+        """How long even one step of `advance` takes, or 0 until that has been timed."""
+        return sum(cohort.overhead_seconds or 0.0 for cohort in self._cohorts)
+
     def advance(self, goal: int, seconds: float = Threads.chunk_seconds) -> None:
         """Simulate towards the step `goal`, and return after about `seconds`."""
         goal = min(max(goal, self.furthest), self.experiment.steps)
         if self.step < goal:
             self._pacer.watched_chunk(self._cohorts, goal, seconds)
 
+    def curves(self) -> list[Curves]:
+        """Return each cell's curves so far, in the experiment's order."""
+        places = ((self._places[cell], cell) for cell in self.experiment.cells)
+        return [cohort.curves(index, cell) for (cohort, index), cell in places]
+
     def outcomes(self) -> list[Outcome]:
-        """Return each cell's results so far, in the experiment's order."""
+        """Return those curves with each run's scores, which take a while if there are many runs."""
+        self._pacer.score(self._cohorts)
         places = ((self._places[cell], cell) for cell in self.experiment.cells)
         return [cohort.outcome(index, cell) for (cohort, index), cell in places]
 
@@ -172,7 +184,7 @@ def _finish(
             yield None
         for cohort, at, cell in waiting:
             if cohort not in going_on:
-                cohort.strips.clear()
+                cohort.jobs.discard()
             if cell.steps == goal:
                 outcome = cohort.outcome(at, cell)
                 if cohort in going_on and goal != bin_of(goal)[2]:  # its last row will fill further

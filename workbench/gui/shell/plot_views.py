@@ -2,11 +2,12 @@
 
 import functools
 import math
+import time
 from collections.abc import Iterable
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 
-from workbench.features.plots.catalogue import PLOTS
+from workbench.features.plots.catalogue import PLOTS, PlotEntry
 from workbench.figures.figure import Figure
 from workbench.figures.scale import Span
 from workbench.figures.subject import Subject
@@ -17,7 +18,7 @@ from workbench.widgets.tasks import Task, pause_threads_until_painted
 from workbench.widgets.widgets import ThemedPlot
 
 _FRAME_SECONDS = 0.016
-_LAYOUT_SECONDS = 0.001
+_SLOW_FRAME_SECONDS = 0.04  # flat out, or with very many results
 _MANY_CELLS = 60
 _MANY_RUNS = 400_000
 _PAUSE_MS = 10  # between crowded plots, so that clicks and keys are handled
@@ -30,6 +31,17 @@ def _is_crowded(subject: Subject | None) -> bool:
         return False
     cells = max(len(subject.outcomes), len(subject.study))
     return cells > _MANY_CELLS or cells * subject.experiment.runs > _MANY_RUNS
+
+
+def _shows_the_same(plot: PlotEntry, old: Subject | None, new: Subject | None) -> bool:
+    """Tell whether a plot has nothing new. Scores and the watched run lag behind fast curves."""
+    if old is None or new is None:
+        return False
+    if (old.options, old.theme, old.cursor) != (new.options, new.theme, new.cursor):
+        return False
+    if plot.is_of_one_run:
+        return bool(new.watches) and old.watches is new.watches
+    return plot.reads_scores and old.outcomes is new.outcomes and old.study is new.study
 
 
 def _named_figure(name: str, subject: Subject | None) -> tuple[str, Figure]:
@@ -47,6 +59,7 @@ class PlotViews(QObject):
         self._steps_window: Span | None = None
         self._waiting = dict.fromkeys(self.views, 0)  # for how long each has been out of date
         self._task = Task(self)
+        self._in_task = ""  # the name of the plot that it was last given
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._work_out_next)
         self._task.done.connect(self._on_worked_out)
@@ -79,6 +92,11 @@ class PlotViews(QObject):
         """Whether a plot in view has yet to show the latest results."""
         return self._task.is_busy or bool(self._due())
 
+    @property
+    def _is_moving(self) -> bool:
+        """Whether a live run is sending one frame after another."""
+        return self._display.transport.is_running and bool(self._subject and self._subject.newer)
+
     def _on_changed(self) -> None:
         old = self._subject
         self._subject = self._display.subject(look().theme)
@@ -86,8 +104,13 @@ class PlotViews(QObject):
             self._steps_window = None
         for name in self.views:  # the curves of all runs are drawn more often than the rest
             plot = PLOTS[name]
+            if self._is_moving and _shows_the_same(plot, old, self._subject):
+                continue
             waited = self._waiting.get(name, 0) + (1 if plot.is_of_one_run else 2)
             self._waiting[name] = _ALWAYS if plot.is_in_every_frame else waited
+        if self._is_moving and _is_crowded(self._subject):
+            quick = [name for name in self._due() if not PLOTS[name].reads_scores]
+            self._draw(quick, _SLOW_FRAME_SECONDS)
         self._draw_visible()
 
     def _draw_visible(self) -> None:
@@ -101,13 +124,21 @@ class PlotViews(QObject):
                 self._pause.start()
             return
         self._task.cancel()
-        seconds = _FRAME_SECONDS if self._display.transport.is_running else math.inf
-        for name in self._due():
+        transport = self._display.transport
+        seconds = _FRAME_SECONDS if transport.request.speed < math.inf else _SLOW_FRAME_SECONDS
+        self._draw(self._due(), seconds if transport.is_running else math.inf)
+
+    def _draw(self, names: Iterable[str], seconds: float) -> None:
+        """Draw these plots in order, until they have used up about `seconds`."""
+        for name in names:
+            began = time.thread_time()
+            if name == self._in_task:
+                self._task.cancel()  # its figure is older
             del self._waiting[name]
             self._show(name, PLOTS[name].figure(self._subject))
             # a plot drawn in every frame is outside the budget
             if not PLOTS[name].is_in_every_frame:
-                seconds -= self.views[name].paint_seconds + _LAYOUT_SECONDS
+                seconds -= time.thread_time() - began + self.views[name].paint_seconds
             if seconds <= 0:
                 return
 
@@ -115,11 +146,19 @@ class PlotViews(QObject):
         visible = (name for name in self._waiting if self.views[name].isVisible())
         return sorted(visible, key=lambda name: -self._waiting[name])
 
+    def _is_blank(self, name: str) -> bool:
+        return bool(self.views[name].figure.empty)
+
     def _work_out_next(self) -> None:
         if self._task.is_busy:
             self._pause.start()
-        elif due := self._due():
+            return
+        due = self._due()
+        if self._is_moving:  # the next frame will draw the others
+            due = [name for name in due if PLOTS[name].reads_scores or self._is_blank(name)]
+        if due:
             del self._waiting[due[0]]
+            self._in_task = due[0]
             self._task.start(functools.partial(_named_figure, due[0], self._subject))
 
     def _on_worked_out(self, found: tuple[str, Figure]) -> None:
