@@ -13,6 +13,7 @@ import workbench
 from tests.data.reading import LOG, lines, means, read, written
 from workbench import Classification, Data, Experiment, RoundRobin
 from workbench.base import folders
+from workbench.features.abtest.finished.facts import Facts
 
 CASES = Path(__file__).parent / "cases"
 RISKY = ["=1+1", "+5%", "-x", "@me", "'=1+1", "'tis", "plain"]
@@ -42,6 +43,24 @@ def test_text_that_looks_like_a_formula_is_guarded_and_read_back(tmp_path, rows,
     expected = {label: -n - 0.5 for n, label in enumerate(RISKY)}
     assert means(copy.observed()) == means(data.observed()) == expected
     assert exported(copy, tmp_path / "again")[0] == fields
+
+
+@pytest.mark.parametrize(
+    ("column", "word", "better"),
+    [
+        ("status", "bought", "more"),
+        ("conversion", "lost", None),
+        ("status", "order", "more"),  # the column of arms has this name too
+        ("status", "2", None),
+    ],
+)
+def test_an_export_knows_as_much_as_its_test_about_what_is_better(tmp_path, column, word, better):
+    rows = [("AB"[n % 2], word if n % 3 else "other") for n in range(40)]
+    file = written(tmp_path, lines([("order", column), *rows]))
+    data = Data(file=file, arm="order", reward=column, success=word)
+    _, copy = exported(data, tmp_path / "export")
+    assert Facts.of(copy).better == Facts.of(data).better == better
+    assert means(copy.observed()) == means(data.observed())
 
 
 def people(folder):

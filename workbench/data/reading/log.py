@@ -19,6 +19,7 @@ from workbench.data.reading.log_numbers import read_entries
 from workbench.data.reading.paired import is_paired, read_paired
 from workbench.data.reading.periods import find_periods, question_of_gaps
 from workbench.data.reading.running_totals import SeriesFinder
+from workbench.data.tables.names import folded
 from workbench.data.tables.table import Floats, Labels, Table, Whole
 
 
@@ -240,6 +241,10 @@ class _LogReader:
         used = {key: self.table.reference(at) for key, at in self.used.items()}
         if self.is_paired:
             used = {"reward": str(self.roles.reward), "trials": str(self.roles.trials)}
+        if word := self.roles.success:
+            # The saved rewards count this word, so it is what says whether more is better.
+            is_taken = folded(word) in map(folded, self.table.names)
+            used["reward"] = f"({word})" if is_taken else word
         used.setdefault("trials", used.get("weight", "trials"))
         for key in ("rate", "mean"):  # merging rows may have turned it into a total
             if key in used:
