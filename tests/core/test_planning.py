@@ -203,6 +203,16 @@ def test_a_file_gives_its_rates():
     assert dict(zip(found["names"], found["rates"], strict=True)) == pytest.approx(expected)
 
 
+def test_a_plan_from_a_test_of_ratios_does_not_speak_of_money():
+    rows = [(n, "AB"[n % 2], 20, 2 + n % 5 + n % 2) for n in range(60)]
+    table = pd.DataFrame(rows, columns=["user", "variant", "views", "clicks"])
+    data = wb.Data(table=table, arm="variant", reward="clicks", trials="views", unit="user")
+    plan = wb.plan(data=data, per_day=10)
+    assert plan.forecast.brief.means == pytest.approx([0.2, 0.25])
+    assert "Total lost" in plan.report()
+    assert "revenue" not in plan.report().lower()
+
+
 def test_the_control_that_was_chosen_for_a_file_comes_first():
     table = pd.DataFrame({"variant": ["A", "B"], "visitors": [1000, 1000], "sales": [40, 50]})
     data = wb.Data(table=table, arm="variant", reward="sales", trials="visitors", control="B")

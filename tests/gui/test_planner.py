@@ -45,7 +45,7 @@ def test_an_impossible_plan_says_so_at_once_and_can_be_mended(window):
     assert not planner.table.isVisible()
     planner.form.variants[1].value.setValue(4.01)
     assert "years" in planner.refusal.text()
-    choose(planner.form.measure, "Revenue")
+    choose(planner.form.measure, "An amount")
     planner.form.sd.setValue(5)
     assert finished(planner).forecast.brief.means == (20, 22)
     assert not planner.refusal.isVisible()

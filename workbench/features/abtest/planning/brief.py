@@ -40,8 +40,8 @@ class Brief(Spec):
     """What the user asks of a plan. The first variant is the control."""
 
     rates: tuple[float, ...] | None = _list("Each variant's conversion rate.")
-    means: tuple[float, ...] | None = _list("In place of rates: each variant's mean revenue.")
-    sd: tuple[float, ...] | None = _list("Of a visitor's revenue: one, or one each.", low=1e-9)
+    means: tuple[float, ...] | None = _list("In place of rates: each variant's mean amount.")
+    sd: tuple[float, ...] | None = _list("Of a visitor's amount: one, or one each.", low=1e-9)
     names: tuple[str, ...] | None = param(None, "Of the variants.", forms="texts", unset="A, B…")
     better: str = param(MORE, "Whether more or less is better.", forms="", words=(MORE, LESS))
     split: str | None = param(
@@ -104,7 +104,7 @@ class Brief(Spec):
             raise refuse("sd", "belongs to means; a rate has its own spread", sd=None)
         if self.means and len(self.sd or ()) not in (1, count):
             raise refuse(
-                "sd", f"means need the spread of one visitor's revenue: 1 or {count} values"
+                "sd", f"means need the spread of one visitor's amount: 1 or {count} values"
             )
         if self.names and len(set(filter(str.strip, self.names))) != len(self.names):
             raise refuse("names", "each variant needs a name of its own")

@@ -120,7 +120,7 @@ def advice(forecast: Forecast) -> Advice:
         f"{outright}.{when} "
         f"If they are really equal, at most {100 * brief.alpha:.3g} in 100 name a winner."
     )
-    unit = "conversions, lost" if brief.rates else "in revenue, lost"
+    unit = "conversions, lost" if brief.rates else "in all, lost"
     if brief.sign < 0:
         unit = "more cases, due" if brief.rates else "more in all, due"
     price = f"The price: about {rough(own.lost)} {unit} to a worse variant"
@@ -198,7 +198,7 @@ def comparison(forecast: Forecast) -> TextTable:
         "Visitors": "On average, over all variants.",
         aim(brief): "The power: how often the best variant does that. The bandit must name it.",
         "False wins": "How often it names a winner when the variants are equal.",
-        "Price" if brief.sign < 0 else "Conversions lost" if brief.rates else "Revenue lost": (
+        "Price" if brief.sign < 0 else "Conversions lost" if brief.rates else "Total lost": (
             f"Against showing everyone the best variant, over {days_text(forecast.horizon)}."
         ),
     }
@@ -265,5 +265,5 @@ def method(forecast: Forecast) -> str:
     if forecast.design.days > MOST_LOOKS:
         text += f" Of daily looks, {MOST_LOOKS} are simulated."
     if forecast.brief.means:
-        text += " Revenue is taken as normal; rare huge orders need more visitors than that says."
+        text += " Amounts are taken as normal; rare huge ones need more visitors than that says."
     return text

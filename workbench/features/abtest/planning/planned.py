@@ -45,8 +45,8 @@ def plan(
         per_day: visitors a day, over all variants.
         alpha: the allowed chance of naming a winner among equal variants.
         power: the wanted chance that the best variant beats the control.
-        means: in place of rates, each variant's mean revenue per visitor.
-        sd: with means, the standard deviation of one visitor's revenue: one, or one each.
+        means: in place of rates, each variant's mean amount per visitor, such as revenue or clicks.
+        sd: with means, the standard deviation of one visitor's amount: one, or one each.
         data: in place of rates or means, a `Data` testbed to take them from.
         names: of the variants; by default A, B and so on.
         delay: days until a visitor's result is known.

@@ -99,8 +99,10 @@ class BriefForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.measure = Dropdown("What you measure")
-        measures = [("rates", "Conversion rates"), ("means", "Revenue per visitor")]
+        self.measure = Dropdown(
+            "What you measure", "An amount may be revenue, minutes, clicks per view or the like."
+        )
+        measures = [("rates", "Conversion rates"), ("means", "An amount per visitor")]
         self.measure.offer(measures, "rates")
         self.measure.activated.connect(self._on_measure_chosen)
         self.better = Dropdown(
@@ -132,7 +134,7 @@ class BriefForm(QWidget):
         self.power = Number("Power", 80, 0, 100, "%")
         self.delay = Number("Results come late by", 0, 0, 90, " days", decimals=0)
         self.weekend = Number("Weekends differ by", 0, -100, 1000, "%")
-        self._sd_row = self._asking(self.sd, "The standard deviation of one visitor's revenue.")
+        self._sd_row = self._asking(self.sd, "The standard deviation of one visitor's amount.")
         self._conditions = holder(
             column(
                 row((label("Split", wrap=False), 1), self.split),
