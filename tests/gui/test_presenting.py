@@ -196,3 +196,64 @@ def test_a_game_that_the_clicker_passes_over_says_so(window):
     press(window, Key.Key_PageUp, Key.Key_1, Key.Key_PageDown)
     assert slide.visuals.live.revealed
     assert not slide.skipped.isVisible()
+
+
+def change_look(window, size=None):
+    """Resize the window, or else switch the theme, and return the slide that is made for that."""
+    show = window.workspaces.page("learn").presentation
+    old = show.slide
+    if size:
+        window.resize(size)
+    else:
+        window.commands[f"theme {'light' if look().mode == 'dark' else 'dark'}"].trigger()
+    until(lambda: show.slide is not old and show.slide.visuals)
+    return show.slide
+
+
+def presented(window, lesson):
+    learn = window.workspaces.page("learn")
+    window.open_lesson(lesson)
+    until(lambda: learn.view)
+    present(window, PROJECTOR)
+    press(window, Key.Key_PageDown)
+    return learn.presentation
+
+
+def test_a_presented_game_outlasts_a_new_size_and_theme(window):
+    show = presented(window, "tie-game")
+    until(lambda: show.slide.visuals.live.game)
+    press(window, Key.Key_2)
+    change_look(window, QSize(1366, 768))
+    press(window, Key.Key_1)
+    game = change_look(window).visuals.live
+    assert (game.game.pulls, game.revealed, game.isVisible()) == ([1, 0], False, True)
+
+
+def test_a_presented_scene_keeps_its_place_slider_and_stage(window, tmp_path):
+    settings = (
+        'show = "stage"\nstep = 900\nexperiment = { steps = 1000 }\n'
+        "sliders = { size = { start = 1, range = [0, 10] } }"
+    )
+    opening = "\n\n".join(f"Paragraph {number}." for number in range(12))
+    path = written(tmp_path, settings, f"{opening}\n{QUESTION} {{{{size}}}}\n\n{{{{slider size}}}}")
+    show = presented(window, path)
+    while "Which?" not in words_on(show.slide):
+        press(window, Key.Key_PageDown)
+    slide = change_look(window, QSize(1024, 1500))  # which has fewer pages
+    assert ("Which?" in words_on(slide), slide.has_run) == (True, False)
+
+    press(window, Key.Key_PageDown)
+    until(lambda: slide.visuals.live.position > 5)
+    reached = slide.visuals.live.position
+    slide = change_look(window)
+    player = slide.visuals.live
+    assert (slide.is_playing, player.is_playing, player.position >= reached) == (True, True, True)
+
+    press(window, Key.Key_PageDown, Key.Key_PageDown)
+    QTest.keyClick(slide.text.sliders["size"].handle, Key.Key_End)
+    until(lambda: words_on(slide) == "So it is. 10")
+    player.seek(7)
+    slide = change_look(window, PROJECTOR)
+    until(lambda: words_on(slide) == "So it is. 10")
+    assert (slide.visuals.live.position, slide.visuals.live.is_playing) == (7, False)
+    assert [card.is_right for card in slide.text.hands.cards] == [False, True, False]

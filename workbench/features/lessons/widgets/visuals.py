@@ -20,7 +20,7 @@ from workbench.features.stage.widgets.by_hand import ByHandPanel
 from workbench.features.stage.widgets.diagram_view import DiagramView
 from workbench.features.stage.widgets.game import GamePanel
 from workbench.features.stage.widgets.match import MatchPanel
-from workbench.features.stage.widgets.player import StagePlayer
+from workbench.features.stage.widgets.player import Playback, StagePlayer
 from workbench.figures.figure import Figure
 from workbench.testbeds.worlds.tic_tac_toe import TicTacToe
 from workbench.widgets.widgets import column, holder
@@ -204,11 +204,7 @@ class SceneVisuals(QWidget):
     def show_results(self) -> None:
         """Show the results at once."""
         stage = self._content.stage
-        self._hide_picture()
-        self._lay_out(self._content.figures)
-        self._draw(self._content.figures)
-        for one in self.plots:
-            one.overlay.hide()
+        self._uncover_plots()
         if isinstance(self.live, StagePlayer) and stage:
             self.live.show_controls(True)
             self.live.seek(stage.step)
@@ -217,6 +213,24 @@ class SceneVisuals(QWidget):
             pulls = [(arm - 1, reward) for arm, reward in self._scene.pulls]
             self.live.load(stage.experiment, stage.cells[0].agent_index, pulls)
             self.live.setEnabled(True)
+
+    def _uncover_plots(self) -> None:
+        self._hide_picture()
+        self._lay_out(self._content.figures)
+        self._draw(self._content.figures)
+        for one in self.plots:
+            one.overlay.hide()
+
+    def resume(self, playback: Playback, is_playing: bool) -> None:
+        """Show the results, with the stage where it was in the visuals that these replace.
+
+        If `is_playing`, the signal `played` follows when the stage reaches the scene's step.
+        """
+        assert isinstance(self.live, StagePlayer)
+        self._is_playing = is_playing
+        self._uncover_plots()
+        self.live.show_controls(True)
+        self.live.resume(playback)
 
     def follow(self, content: SceneContent) -> None:
         """Show new content, after a slider has moved."""

@@ -22,6 +22,16 @@ _SPEEDS = {1 / LEISURELY: "Slow motion", 2.0: "2 steps/s", 20.0: "20 steps/s", 2
 _TICK_MS = 25
 
 
+@dataclasses.dataclass(frozen=True)
+class Playback:
+    """Where a player stands, and how it is playing."""
+
+    position: int
+    goal: int | None  # the step that it is playing to, or None if it is paused
+    speed: float
+    shows_truth: bool
+
+
 class StagePlayer(QWidget):
     """A stage with its own Run, Step and Back buttons.
 
@@ -92,14 +102,30 @@ class StagePlayer(QWidget):
     def play(self, to: int | None = None, speed: float | None = None) -> None:
         """Play up to the step `to`, by default the last, at `speed` steps a second."""
         if speed is not None:
-            speeds = _SPEEDS | {speed: _SPEEDS.get(speed, f"{speed:g} steps/s")}
-            self.speed.offer(sorted(speeds.items()), speed)
+            self._choose_speed(speed)
         self._goal = self._last if to is None else min(to, self._last)
         if self.position >= self._goal:
             self._go(0)
         self._restart_clock()
         self._timer.start()
         self.run_button.setText("Pause")
+
+    def _choose_speed(self, speed: float) -> None:
+        speeds = _SPEEDS | {speed: _SPEEDS.get(speed, f"{speed:g} steps/s")}
+        self.speed.offer(sorted(speeds.items()), speed)
+
+    @property
+    def playback(self) -> Playback:
+        goal = self._goal if self.is_playing else None
+        return Playback(self.position, goal, self.speed.value(), self.truth.isChecked())
+
+    def resume(self, playback: Playback) -> None:
+        """Go on from where another player of the same run was."""
+        self.seek(playback.position)
+        self._choose_speed(playback.speed)
+        self.set_truth(playback.shows_truth)
+        if playback.goal is not None and playback.position < playback.goal:
+            self.play(playback.goal)
 
     def pause(self) -> None:
         self._timer.stop()

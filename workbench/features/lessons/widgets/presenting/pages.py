@@ -141,6 +141,11 @@ class SlideText(QWidget):
         heights = [self._height_of(self._blocks[at]) + self._gap for at in page.blocks]
         return min(max(sum(heights) - self._gap, 0), self._room)
 
+    @property
+    def last_shown(self) -> int | None:
+        """The index of the last block on show, which is the same for any size of page."""
+        return self._page.blocks[-1] if self._page.blocks else None
+
     def show_page(self, page: TextPage) -> None:
         self._page = page
         top, gap = -page.offset, self._gap

@@ -69,24 +69,29 @@ class Presentation(QWidget):
         else:
             self.go(self.at - 1, LAST_STEP)
 
-    def go(self, at: int, step: int = 0) -> None:
-        """Show a scene at one of its steps, or the `TITLE_PAGE`."""
+    def go(self, at: int, step: int = 0, old: Slide | None = None) -> None:
+        """Show a scene at one of its steps, or the `TITLE_PAGE`.
+
+        `old` is a slide of the same scene, from which the new one goes on.
+        """
         self.at = min(max(at, TITLE_PAGE), len(self.lesson.scenes) - 1)
         typography = self.typography
         if self._look and self._look[0].theme != typography.theme:
             self._forget()
         self._look = typography, self.size()
         self.setFocus()
+        room = self.size() - QSize(0, round(_FOOT * typography.pixels))
         if self.slide:
             self.slide.shut()
-        if self._page:
-            self._page.hide()
-            self._page.deleteLater()
-        room = self.size() - QSize(0, round(_FOOT * typography.pixels))
         self.slide = None
         if self.at != TITLE_PAGE:
             scene = self.lesson.scenes[self.at]
             self.slide = Slide(scene, self._hands[scene.title], typography, room, step)
+            if old:
+                self.slide.take_over(old)  # first, since a stage pauses when it is hidden
+        if self._page:
+            self._page.hide()
+            self._page.deleteLater()
         self._page = self.slide or _title_page(self.lesson, typography)
         self._page.setParent(self)
         self._page.setFixedSize(room)
@@ -145,7 +150,7 @@ class Presentation(QWidget):
 
     def _follow_look(self) -> None:
         if self._look != (self.typography, self.size()):
-            self.go(self.at, self.slide.step if self.slide else 0)
+            self.go(self.at, self.slide.step if self.slide else 0, self.slide)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._look is None:

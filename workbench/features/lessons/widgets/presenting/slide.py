@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QWidget
@@ -10,15 +10,18 @@ from PySide6.QtWidgets import QWidget
 from workbench.base.declare import InputError
 from workbench.features.lessons.checking import check_maths
 from workbench.features.lessons.lesson import PLAYED, Scene
+from workbench.features.lessons.paging import TextPage
 from workbench.features.lessons.painting.rich_text import Typography
 from workbench.features.lessons.prose import Numbers
 from workbench.features.lessons.runner import SceneRunner
 from workbench.features.lessons.scene_content import SceneContent
+from workbench.features.lessons.sketch import Sketch
 from workbench.features.lessons.widgets.parts import sized_label
 from workbench.features.lessons.widgets.presenting.hands import Hands
 from workbench.features.lessons.widgets.presenting.pages import SlideText
-from workbench.features.lessons.widgets.visuals import SceneVisuals
+from workbench.features.lessons.widgets.visuals import HandsOn, SceneVisuals
 from workbench.features.stage.widgets.game import GamePanel
+from workbench.features.stage.widgets.player import Playback, StagePlayer
 from workbench.widgets.tasks import Task
 from workbench.widgets.widgets import column, row, sentence
 
@@ -27,6 +30,15 @@ MARGIN = 1.2  # around a slide, in units of the text's size
 _TITLE, _TEXT_ALONE, _PLOT_TEXT = 1.45, 1.2, 0.84  # sizes of type, in the same units
 _BESIDE, _ABOVE = 0.42, 0.36  # the text's share of the width, or of the height
 _ABOVE_GAME = 0.22  # a game has words of its own
+
+
+@dataclass(frozen=True)
+class _Place:
+    """How far a slide had got, in terms that do not depend on how its text was split into pages."""
+
+    block: int | None  # the last block of text on show
+    is_at_run: bool  # whether it was at the step that animates the run
+    playback: Playback | None
 
 
 class Slide(QWidget):
@@ -55,6 +67,9 @@ class Slide(QWidget):
         self._hands, self._typography = hands, typography
         self._content: SceneContent | None = None  # with the sliders where they start
         self._values = scene.starts
+        self._sketch: Sketch = []
+        self._hands_on: HandsOn | None = None
+        self._earlier: _Place | None = None  # of the slide that this replaces, until it is reached
         self._runner = SceneRunner(scene, None)
         self._is_alone = not (scene.show or scene.picture)
         self._is_beside = bool(scene.show) and scene.show[0] not in PLAYED
@@ -105,6 +120,22 @@ class Slide(QWidget):
         self.setLayout(column(heading, (body, 1), gap=0))
         return text
 
+    def take_over(self, old: "Slide") -> None:
+        """Go on from where a slide of the same scene is, which had another size or theme."""
+        self._earlier = old._earlier or old._place()
+        self._values, self._sketch, self._hands_on = old._values, old._sketch, old._hands_on
+        self.has_run, self.is_playing = old.has_run, old.is_playing
+        self._has_game_ended = old._has_game_ended
+        if self._hands_on:
+            self._hands_on.setParent(self)  # which hides it until the content is ready
+
+    def _place(self) -> _Place | None:
+        if self.visuals is None:
+            return None
+        live = self.visuals.live
+        playback = live.playback if isinstance(live, StagePlayer) and self.has_run else None
+        return _Place(self.text.last_shown, self._is_at_run, playback)
+
     def await_content(self) -> None:
         """Show the text that needs no results, while the scene is being simulated."""
         self._reader.start(functools.partial(self._runner.numbers_before_run, self._values))
@@ -129,14 +160,42 @@ class Slide(QWidget):
         self._fit_text()
         smaller = replace(self._typography, pixels=round(_PLOT_TEXT * self._typography.pixels))
         wording = replace(self.scene.wording, how_to_sketch="")  # it would cover the given curves
-        self.visuals = SceneVisuals(replace(self.scene, wording=wording), content, [], smaller)
+        scene = replace(self.scene, wording=wording)
+        self.visuals = SceneVisuals(scene, content, self._sketch, smaller, self._hands_on)
+        if isinstance(self.visuals.live, HandsOn):
+            self._hands_on = self.visuals.live
+        self.visuals.sketched.connect(self._on_sketched)
         self.visuals.played.connect(self._on_played)
         if self.scene.is_game:
             self.visuals.played.connect(self._on_game_ended)
         self._shown.addWidget(self.visuals, 1)
         self.visuals.setVisible(not self._is_alone)
         self.note.hide()
+        if self._earlier:
+            self.step = self._step_at(self._earlier)
         self._show_step()
+        if self._values == self.scene.starts:
+            self._resume()
+        else:
+            self._follow_sliders()
+
+    def _step_at(self, place: _Place) -> int:
+        if place.is_at_run:
+            return len(self.text.before)
+        steps = (step for step, page in enumerate(self._pages) if place.block in page.blocks)
+        return next(steps, 0)
+
+    def _resume(self) -> None:
+        """Show as much of the run as the slide that this replaces had shown."""
+        earlier, self._earlier = self._earlier, None
+        if not (earlier and self.visuals and (self.has_run or self._has_game_ended)):
+            return
+        if earlier.playback:
+            self.visuals.resume(earlier.playback, self.is_playing)
+        else:
+            self.visuals.show_results()
+        if not (earlier.playback and self.is_playing):
+            self._on_played()
 
     def _fit_text(self) -> None:
         """Give the text the height of its tallest page, so that what is below it never moves."""
@@ -157,8 +216,18 @@ class Slide(QWidget):
         )
 
     @property
+    def _is_at_run(self) -> bool:
+        return self._plays and self.step == len(self.text.before)
+
+    @property
+    def _pages(self) -> list[TextPage]:
+        """The page for each step. The question stays on show during the run."""
+        before = self.text.before
+        return [*before, *before[-1:] * self._plays, *self.text.after]
+
+    @property
     def _last_step(self) -> int:
-        return len(self.text.before) + self._plays + len(self.text.after) - 1
+        return len(self._pages) - 1
 
     def forward(self) -> bool:
         """Take the next step, or end the run that is playing. Return False if there is no more."""
@@ -193,10 +262,9 @@ class Slide(QWidget):
             return
         self.step = min(self.step, self._last_step)
         is_due = self.step >= len(before) or not self.scene.waits
-        is_running = self._plays and self.step == len(before)
         if is_due and not self.has_run:
             self.has_run = self.is_playing = True
-            if is_running:
+            if self._is_at_run:
                 visuals.play()
             else:
                 visuals.finish()
@@ -207,7 +275,7 @@ class Slide(QWidget):
         if is_past_game and isinstance(visuals.live, GamePanel) and not self._has_game_ended:
             visuals.live.reveal.click()  # this ends the game, if it has begun
         self.skipped.setVisible(is_past_game and not self._has_game_ended)
-        self.text.show_page([*before, *before[-1:] * self._plays, *self.text.after][self.step])
+        self.text.show_page(self._pages[self.step])
 
     def _on_played(self) -> None:
         self.is_playing = False
@@ -219,8 +287,14 @@ class Slide(QWidget):
         self._has_game_ended = True
         self.skipped.hide()
 
+    def _on_sketched(self, sketch: Sketch) -> None:
+        self._sketch = sketch
+
     def _on_slid(self, name: str, value: float) -> None:
         self._values = self._values | {name: value}
+        self._follow_sliders()
+
+    def _follow_sliders(self) -> None:
         theme = self._typography.theme
         self._follower.start(functools.partial(self._runner.show, self._values, theme))
 
@@ -234,6 +308,7 @@ class Slide(QWidget):
             self.note.hide()
             self.text.show_numbers(content.numbers)
             self.visuals.follow(content)
+            self._resume()
 
     def shut(self) -> None:
         """Stop simulating, and free the memory of the scene's runs."""
