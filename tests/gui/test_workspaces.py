@@ -7,7 +7,10 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel
 
 from tests.gui.driving import choose, click, enter, present, pump, run_to_end, settle, until
 from workbench.base import folders
+from workbench.experiment.storage import presets
+from workbench.features.gallery.topics import TOPICS
 from workbench.features.gallery.widgets.page import experiment_files
+from workbench.gui.panels import testbed
 from workbench.gui.running.transport import USUAL_PACE
 from workbench.gui.shell.dock import Title
 from workbench.gui.shell.layouts import side_by_side
@@ -85,6 +88,22 @@ def test_a_card_of_the_gallery_opens_its_figure_and_runs_it(window):
     assert window.leaderboard.isVisible()
     assert window.transport.is_running
     assert window.transport.pace == USUAL_PACE
+
+
+def test_each_preset_has_one_topic_in_the_file_menu(window):
+    assert sorted(name for topic in TOPICS.values() for name in topic.names) == sorted(presets())
+    menu = window.commands.menus["Deciding"]
+    menu.aboutToShow.emit()
+    menu.actions()[0].trigger()
+    until(lambda: window.document.title == "When to stop")
+
+
+def test_the_keys_pass_over_the_headings_among_the_kinds_of_testbed(window):
+    kind = window.findChild(testbed.TestbedPanel).kind
+    choose(kind, "Tie game")
+    assert kind.itemText(kind.currentIndex() + 1) == "With a context"
+    QTest.keyClick(kind, Qt.Key.Key_Down)
+    assert window.document.testbed["kind"] == "segments"
 
 
 def test_the_game_hides_the_truth_until_it_is_left(window):

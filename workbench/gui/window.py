@@ -123,7 +123,6 @@ class MainWindow(QMainWindow):
 
         gallery = Gallery()
         gallery.experiment_chosen.connect(self._on_experiment_chosen)
-        gallery.lesson_chosen.connect(self.open_lesson)
         gallery.import_chosen.connect(self.importer.browse)
         gallery.plan_chosen.connect(partial(self.workspaces.go_to, "plan"))
         return gallery

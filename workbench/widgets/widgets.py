@@ -1,11 +1,11 @@
 """Small widgets that several panels share. None of them reads text as HTML."""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QMouseEvent, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QAction, QMouseEvent, QResizeEvent, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -26,6 +26,7 @@ from workbench.widgets.spoken_slider import SpokenSlider
 from workbench.widgets.style import HANDLE_WIDTH
 
 STRETCH = "stretch"
+_HEADING = object()  # in place of a value, in a drop-down list
 _ROOMY_PLOT = QSize(540, 250)  # a larger plot may be magnified
 
 
@@ -222,6 +223,12 @@ class JumpSlider(SpokenSlider):
         event.ignore()  # scrolling a panel must not change its values
 
 
+def add_heading(menu: QMenu, text: str) -> None:
+    """Start a group of entries in a menu. Qt's own sections show no text in most styles."""
+    menu.addSeparator()
+    menu.addAction(text).setEnabled(False)
+
+
 class Dropdown(QComboBox):
     """A drop-down list whose entries each have a value. `name` is for screen readers."""
 
@@ -232,6 +239,7 @@ class Dropdown(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(9)
+        self.setMaxVisibleItems(25)
         self._offered: list[tuple[Any, str]] = []
 
     def offer(self, choices: Sequence[tuple[Any, str]], current: Any) -> None:
@@ -243,6 +251,18 @@ class Dropdown(QComboBox):
             self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 500))
         values = [value for value, _ in choices]
         self.setCurrentIndex(values.index(current) if current in values else 0)
+
+    def offer_groups(self, groups: Mapping[str, Sequence[tuple[Any, str]]], current: Any) -> None:
+        """Do as `offer` does, with each group of choices under its heading."""
+        choices = [one for title, group in groups.items() for one in ((_HEADING, title), *group)]
+        self.offer(choices, current)
+        model, font = self.model(), self.font()
+        assert isinstance(model, QStandardItemModel)
+        font.setBold(True)
+        for at, (value, _) in enumerate(choices):
+            if value is _HEADING:
+                model.item(at).setEnabled(False)
+                model.item(at).setFont(font)
 
     def value(self) -> Any:
         """Return the value of the selected entry, or None if the list is empty."""

@@ -1,1 +1,1 @@
-"""The gallery of experiments and lessons to start from, each with a picture."""
+"""The gallery of experiments to start from, each with a picture."""

@@ -1,11 +1,13 @@
 """The testbed's form, and a picture of its arms."""
 
 import math
+from collections import defaultdict
 from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from workbench.base.declare.origin import is_built_in
 from workbench.features.plots.arms import arms
 from workbench.figures.figure import Figure
 from workbench.figures.watched import arm_at
@@ -14,9 +16,33 @@ from workbench.gui.panels.testbed_list import TestbedList, add_button
 from workbench.gui.running.pacing import ReadingPace
 from workbench.gui.running.transport import Transport, first_cell_of
 from workbench.testbeds import TESTBEDS, Testbed
+from workbench.testbeds.arm_features import Featured
+from workbench.testbeds.contextual import Contextual
 from workbench.testbeds.from_file import FromFile
+from workbench.testbeds.worlds.base import World
 from workbench.widgets.look import letters, look
 from workbench.widgets.widgets import Dropdown, ThemedPlot, button, column, label, row, tip
+
+_OWN = "Your own"
+# A testbed stands under the first of these classes that it extends.
+_GROUPS = {
+    FromFile: "From a file",
+    World: "With states",
+    Contextual: "With a context",
+    Featured: "With similar arms",
+    Testbed: "Plain arms",
+}
+
+
+def _kinds_by_group(current: str) -> dict[str, list[tuple[str, str]]]:
+    """Return each kind of testbed with its title. `current` is listed even if it is not loaded."""
+    groups = defaultdict(list)
+    for kind, spec in TESTBEDS.members.items():
+        heading = next(title for base, title in _GROUPS.items() if issubclass(spec, base))
+        groups[heading if is_built_in(spec) else _OWN].append((kind, spec.title or kind))
+    if current not in TESTBEDS.members:
+        groups[_OWN].append((current, current))
+    return groups
 
 
 class TestbedPanel(QWidget):
@@ -98,9 +124,7 @@ class TestbedPanel(QWidget):
         self._heading.setVisible(not document.lists_testbeds)
         self.add.setVisible(not document.lists_testbeds)
         self._kind_name.setVisible(document.lists_testbeds)
-        titles = {name: one.title or name for name, one in TESTBEDS.members.items()}
-        titles.setdefault(kind, kind)
-        self.kind.offer(list(titles.items()), kind)
+        self.kind.offer_groups(_kinds_by_group(kind), kind)
         self.kind.setToolTip(tip(f"{spec.advice()}\n{spec.rule_text}") if spec else "")
         self.columns.setVisible(document.reads_file)
         if (spec, path) != self._form_key or self.form is None:

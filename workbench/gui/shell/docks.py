@@ -17,7 +17,7 @@ from workbench.gui.shell.dock import PaneDock
 from workbench.gui.shell.layouts import Layout, grid, names_in, swapped
 from workbench.gui.shell.plot_views import PlotViews
 from workbench.widgets.tasks import pause_threads_until_painted
-from workbench.widgets.widgets import column, holder, on_paper
+from workbench.widgets.widgets import add_heading, column, holder, on_paper
 
 
 class Docks(QWidget):
@@ -138,22 +138,22 @@ class Docks(QWidget):
     def _on_others_requested(self, name: str, place: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for heading, names in self._groups().items():
-            menu.addSeparator()
-            menu.addAction(heading).setEnabled(False)
+        watched = self._transport.watched
+        problem = watched.problem if watched else None
+        for heading, names in self.groups().items():
+            add_heading(menu, heading)
             for other in names:
+                if lacks_context(other, problem) or lacks_states(other, problem):
+                    continue
                 action = menu.addAction(self.titles[other], partial(self.swap, name, other))
                 action.setCheckable(True)
                 action.setChecked(other == name)
         menu.popup(place)
 
-    def _groups(self) -> dict[str, list[str]]:
+    def groups(self) -> dict[str, list[str]]:
+        """Return the names of all panes, under the headings that they have in menus."""
         one_run = [name for name in self.titles if shows_one_run(name) or name in ("stage", "why")]
         all_runs = [name for name in self.titles if name not in one_run]
-        watched = self._transport.watched
-        problem = watched.problem if watched else None
-        one_run = [name for name in one_run if not lacks_context(name, problem)]
-        one_run = [name for name in one_run if not lacks_states(name, problem)]
         return {"All runs": all_runs, "The watched run": one_run}
 
     def retitle(self, name: str, title: str) -> None:

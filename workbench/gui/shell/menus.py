@@ -7,7 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
-from workbench.experiment.storage import presets, read
+from workbench.experiment.storage import read
+from workbench.features.gallery.topics import TOPICS, Topic
 from workbench.features.importing.widgets.importer import Importer
 from workbench.features.plots.catalogue import PLOTS
 from workbench.gui.dialogs import guide
@@ -24,7 +25,7 @@ from workbench.gui.shell.workspaces import TITLES, Workspaces
 from workbench.widgets.editing.document import Document
 from workbench.widgets.look import look
 from workbench.widgets.preferences import recent_files
-from workbench.widgets.widgets import tip
+from workbench.widgets.widgets import add_heading, tip
 
 _BANDS = {"interval": "95% &Interval of the Mean", "spread": "&Spread of the Runs", "none": "&None"}
 _SMOOTHING = {1: "&None", 11: "&11 Steps", 101: "1&01 Steps", 1001: "1,001 &Steps"}
@@ -53,9 +54,9 @@ def add_file_menu(
         if menu.isEmpty():
             menu.addAction("No files yet").setEnabled(False)
 
-    def fill_presets(menu: QMenu) -> None:
-        first, *rest = ((read(path), path) for path in presets().values())
-        for data, path in (first, *sorted(rest, key=lambda preset: preset[0]["title"])):
+    def fill_presets(topic: Topic, menu: QMenu) -> None:
+        for path in topic.files():
+            data = read(path)
             offer(menu, data["title"], data["description"], path)
 
     def export_picture() -> None:
@@ -69,7 +70,9 @@ def add_file_menu(
     add("new", "&New", "Ctrl+N", filing.new)
     add("open", "&Open…", "Ctrl+O", filing.browse)
     commands.menu_on_demand("Open &Recent", menu, fill_recent)
-    commands.menu_on_demand("&Presets", menu, fill_presets)
+    presets = commands.menu("&Presets", menu)
+    for topic in TOPICS.values():
+        commands.menu_on_demand(topic.title, presets, partial(fill_presets, topic))
     add("data", "&Import Data…", "Ctrl+I", importer.browse)
     menu.addSeparator()
     add("save", "&Save", "Ctrl+S", filing.save)
@@ -212,9 +215,12 @@ def add_view_menu(
         add(name, title, f"Ctrl+{number}", show, checked=partial(is_current, name))
     menu.addSeparator()
     panes = commands.menu("&Plots and Tables", menu)
-    for number, (name, title) in enumerate(docks.titles.items(), 1):
-        keys = f"Alt+{number}" if number < 10 else ""
-        commands.add(panes, name, title, keys, partial(workspaces.show_pane, name))
+    shortcuts = {name: f"Alt+{number}" for number, name in enumerate(list(docks.titles)[:9], 1)}
+    for heading, names in docks.groups().items():
+        add_heading(panes, heading)
+        for name in names:
+            show = partial(workspaces.show_pane, name)
+            commands.add(panes, name, docks.titles[name], shortcuts.get(name, ""), show)
     toggle = workspaces.toggle_setup
     add("setup", "Testbed &and Agents", "Alt+0", toggle, checked=lambda: workspaces.wants_setup)
     add(
@@ -271,11 +277,11 @@ def show_pane_menu(
     menu = QMenu(docks)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     if pane in PLOTS:
-        for text, do in (("Copy Picture", exporting.copy), ("Export…", exporting.picture)):
+        for text, do in (("Copy Picture", exporting.copy), ("Export Picture…", exporting.picture)):
             menu.addAction(text, partial(do, pane)).setEnabled(commands["results"].isEnabled())
         menu.addSeparator()
     elif pane == "stage":
-        export = menu.addAction("Export a Picture or a GIF…", partial(exporting.picture, pane))
+        export = menu.addAction("Export Picture or GIF…", partial(exporting.picture, pane))
         export.setEnabled(commands["results"].isEnabled())
         menu.addSeparator()
     if pane in docks.views:

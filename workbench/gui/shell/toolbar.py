@@ -98,6 +98,7 @@ class Toolbar(QFrame):
         wordy = self.width() >= letters(_ROOMY_LETTERS) and not presenting
         style = _STYLES.ToolButtonTextBesideIcon if wordy else _STYLES.ToolButtonIconOnly
         self.buttons["export"].setVisible(shown)
+        self.buttons["present"].setVisible(shown or presenting)  # a lesson has a button of its own
         self.buttons["export"].setToolButtonStyle(style)
         widest = self._speed_label.fontMetrics().horizontalAdvance("2,000 steps/s")
         self._speed_label.setMinimumWidth(widest)

@@ -1,4 +1,4 @@
-"""The gallery page, with groups of cards for textbook figures, lessons, data and experiments."""
+"""The gallery page, with groups of cards for textbook figures, data and other experiments."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -11,10 +11,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from workbench.base.folders import RESOURCES
 from workbench.experiment.storage import presets, read
 from workbench.features.gallery import pictures
+from workbench.features.gallery.topics import TOPICS
 from workbench.features.gallery.widgets.card import Card, CardContent
-from workbench.features.lessons.covers import cover
-from workbench.features.lessons.lesson import Lesson
-from workbench.features.lessons.lessons import lectures, lessons
 from workbench.widgets.look import letters, look
 from workbench.widgets.widgets import STRETCH, column, holder, label, link, row, scrolling
 
@@ -23,18 +21,15 @@ _GAP = 14
 _MARGIN = 28
 _WIDEST = 1800
 _SCROLL_BAR = 10
-_WORLDS = ("corridor", "tic-tac-toe", "pendulum")
-_FROM_THE_BOOK = ("figure-", "exercise-")
 
 
 def experiment_files() -> list[Path]:
     """Return the files of all presets and examples."""
-    return [*presets().values(), *sorted((RESOURCES / "examples").glob("*.toml"))]
+    return [*presets().values(), *_examples()]
 
 
-def _book_order(path: Path) -> tuple[bool, list[int]]:
-    kind, *numbers = path.stem.split("-")
-    return kind != "figure", [int(number) for number in numbers if number.isdecimal()]
+def _examples() -> list[Path]:
+    return sorted((RESOURCES / "examples").glob("*.toml"))
 
 
 class _Shelf(QWidget):
@@ -69,53 +64,26 @@ class _Shelf(QWidget):
 
 
 class Gallery(QWidget):
-    """The page of cards that open experiments and lessons. Its signals say which was clicked."""
+    """The page of cards that open experiments. Its signals say which was clicked."""
 
     experiment_chosen = Signal(Path)
-    lesson_chosen = Signal(str)  # its name
     import_chosen = Signal()
     plan_chosen = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        files = experiment_files()
-        book = sorted(
-            (one for one in files if one.name.startswith(_FROM_THE_BOOK)), key=_book_order
-        )
-        examples = [one for one in files if one.parent.name == "examples"]
-        worlds = [one for name in _WORLDS for one in files if one.stem == name]
-        others = [one for one in files if one not in (*book, *examples, *worlds)]
+        topics = {
+            name: _Shelf(topic.title, topic.about, list(map(self._experiment, topic.files())))
+            for name, topic in TOPICS.items()
+        }
         self.shelves = {
-            "figures": _Shelf(
-                "Textbook figures",
-                "From chapter 2 of Sutton and Barto. Each runs afresh, and follows any slider.",
-                [self._experiment(path) for path in book],
-            ),
-            "lessons": _Shelf(
-                "Lessons",
-                "Each asks what you expect before it shows what happens.",
-                [self._lesson(lesson) for lesson in lessons()],
-            ),
-            "lectures": _Shelf(
-                "Lectures",
-                "Scenes of the lessons, in order for a class. Open one, and press Present.",
-                [self._lesson(lecture) for lecture in lectures()],
-            ),
+            "figures": topics.pop("figures"),
             "data": _Shelf(
                 "Your own data",
-                "Race the agents on a log or a table, or plan a test before it starts.",
-                [*self._own_data_cards(), *map(self._experiment, examples)],
+                "Plan an A/B test, see who won it, or race the agents on its data.",
+                [*self._own_data_cards(), *map(self._experiment, _examples())],
             ),
-            "states": _Shelf(
-                "Beyond bandits",
-                "Reinforcement learning: a pull also decides which bandit comes next.",
-                [self._experiment(path) for path in worlds],
-            ),
-            "experiments": _Shelf(
-                "More experiments",
-                "Classic problems, and what goes wrong in practice.",
-                [self._experiment(path) for path in others],
-            ),
+            **topics,
         }
         sheet = holder(column(*self.shelves.values(), STRETCH, margin=_MARGIN, gap=24))
         sheet.setMaximumWidth(_WIDEST)
@@ -129,10 +97,6 @@ class Gallery(QWidget):
         choose = partial(self.experiment_chosen.emit, path)
         return CardContent(data["title"], data.get("description", ""), picture, choose)
 
-    def _lesson(self, lesson: Lesson) -> CardContent:
-        choose = partial(self.lesson_chosen.emit, lesson.name)
-        return CardContent(lesson.title, lesson.summary, partial(cover, lesson), choose)
-
     def _own_data_cards(self) -> list[CardContent]:
         return [
             CardContent(
@@ -143,14 +107,14 @@ class Gallery(QWidget):
             ),
             CardContent(
                 "Plan an A/B test",
-                "What an even split costs, and what an adaptive one would save.",
+                "How long it must run, when to look, and what it costs.",
                 pictures.split,
                 self.plan_chosen.emit,
             ),
         ]
 
     def show_shelf(self, name: str) -> None:
-        """Scroll to a group of cards. `name` is a key of `shelves`, such as "lessons"."""
+        """Scroll to a group of cards. `name` is a key of `shelves`, such as "data"."""
         sheet = self._area.widget()
         assert sheet is not None
         top = self.shelves[name].mapTo(sheet, self.rect().topLeft()).y()

@@ -49,7 +49,7 @@ class LearnWorkspace(QWidget):
         self.fault = label(role="fault")
         self.fault.setContentsMargins(20, 8, 20, 8)
         self.fault.hide()
-        self.use_earlier = button("Use That Answer", self._use_earlier_answer)
+        self.use_earlier = button("Use that answer", self._use_earlier_answer)
         earlier = label(
             "You answered another version of this scene, with other questions or settings.", "muted"
         )
