@@ -251,6 +251,30 @@ def test_timestamps_count_by_their_day_and_units_by_their_name():
     assert 'within the 6 periods of "seen"' in " ".join(analysis.facts)
 
 
+def test_a_user_with_many_rows_counts_once_although_few_rows_repeat():
+    rows = [(n, "AB"[n % 2], int(n % 40 < 2)) for n in range(4000)] + [(1, "B", 1)] * 60
+    table = pd.DataFrame(rows, columns=["user", "variant", "converted"])
+    keys = {"arm": "variant", "reward": "converted"}
+    analysis = wb.analyse(table, **keys)
+    assert (analysis.winner, list(analysis.arms["mean"])) == (None, approx([0.05, 0.05]))
+    assert 'Each "user" is one unit.' in analysis.facts
+    assert wb.analyse(table, **keys, unit="none").winner == "B"
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "asked"),
+    [
+        ([(400, 500, 100), (400, 440, 160)], ["gaps"]),  # B wins only if empty is not 0
+        ([(900, 0, 100), (900, 0, 100)], ["gaps"]),  # both would convert everyone
+        ([(400, 500, 100), (450, 445, 105)], []),
+    ],
+)
+def test_empty_rewards_are_asked_about_unless_they_look_like_lost_records(outcomes, asked):
+    paid = np.concatenate([np.repeat(["1", "0", ""], counts) for counts in outcomes])
+    table = pd.DataFrame({"variant": np.repeat(["A", "B"], 1000), "clicks": paid})
+    assert open_questions(table) == asked
+
+
 def test_a_unit_belongs_to_its_first_period():
     rows = [(2, "a", "A", 5), (1, "a", "A", 1), (1, "b", "A", 2), (2, "c", "A", 90)]
     rows += [(1, "d", "B", 7), (1, "e", "B", 9)]

@@ -3,18 +3,23 @@
 import numpy as np
 
 from workbench.base.declare import Answer, ask
-from workbench.data.tables.table import Floats, Table
+from workbench.data.tables.table import Flags, Floats, Labels, Table
+from workbench.stats.equality import chance_if_equal
+from workbench.stats.tally import Rewards
+from workbench.stats.winners import ALPHA
 
 _SHORTENED = r"^\s*\D?[0-9][0-9.,]*\s*[kKmM]\s*$"
-# A few empty rewards are lost records. From this count and this share on, empty may mean 0.
-_FEWEST_EMPTY, _LEAST_EMPTY_SHARE = 20, 1 / 3
+_FEWEST_EMPTY = 20  # fewer empty rewards are taken for lost records
+_MANY = 1 / 3  # such a share of the rows is too large to be lost records
 _LEAVE_OUT = Answer("Leave those rows out", {"gaps": "skip"})
 
 
-def settle_gaps(table: Table, at: int, rewards: Floats, gaps: str, for_verdict: bool) -> None:
+def settle_gaps(
+    table: Table, at: int, rewards: Floats, arms: Labels, gaps: str, for_verdict: bool
+) -> None:
     """Handle the empty `rewards` as the setting `gaps` says: "skip", "zero" or "auto".
 
-    "zero" changes `rewards` in place. "auto" raises a `Question` if many are empty and may mean 0.
+    "zero" changes `rewards` in place. "auto" raises a `Question` if empty may mean 0.
     """
     absent = np.isnan(rewards) & table.kept
     if gaps == "skip" or not absent.any():
@@ -26,12 +31,31 @@ def settle_gaps(table: Table, at: int, rewards: Floats, gaps: str, for_verdict: 
     count = np.count_nonzero(empty)
     if gaps == "zero":
         rewards[empty] = 0.0
-    elif count >= max(_FEWEST_EMPTY, _LEAST_EMPTY_SHARE * np.count_nonzero(table.kept)) and (
-        for_verdict or not (rewards <= 0).any()
-    ):
+    elif count >= _FEWEST_EMPTY and _may_mean_zero(table.kept, empty, rewards, arms, for_verdict):
         raise ask(
             "gaps",
             f"{count:,} rows have an empty reward. What does empty mean?",
             Answer("A reward of 0", {"gaps": "zero"}),
             _LEAVE_OUT,
         )
+
+
+def _may_mean_zero(
+    kept: Flags, empty: Flags, rewards: Floats, arms: Labels, for_verdict: bool
+) -> bool:
+    """Tell whether the empty rewards look unlike records that were lost at random.
+
+    A simulation needs two signs of that, and a verdict only one.
+    """
+    are_many = bool(empty.sum() >= _MANY * kept.sum())
+    lacks_zeros = not (rewards <= 0).any()
+    if not for_verdict:
+        return are_many and lacks_zeros
+    return are_many or lacks_zeros or _differ_by_arm(empty[kept], arms.of(kept))
+
+
+def _differ_by_arm(empty: Flags, arms: Labels) -> bool:
+    """Tell whether some arms have more empty rewards than chance explains."""
+    shares = Rewards(len(arms.names), arms.codes, empty.astype(np.float64)).tally()[0]
+    is_named = np.array([bool(name) for name in arms.names])
+    return bool(is_named.sum() > 1) and chance_if_equal(shares[is_named], (0, 1)) <= ALPHA

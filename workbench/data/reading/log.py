@@ -137,11 +137,10 @@ class _LogReader:
         entries = self.entries
         if recurring:
             self._ask(recurring.question())
-        elif named and entries.are_sized:
-            self._merge(named[0])
+        elif repeated := next((one for one in named if one.repeats or entries.are_sized), None):
+            self._merge(repeated)  # even one user with many rows could decide the test
         elif named:
             self.about = replace(self.about, counted=named[0].column)
-            self._note_repeats(named[0])
         elif "trials" in entries.numbers and self.roles.cumulative is not True:
             self._ask(question_of_counts(self.table, self.spare + self.context, entries))
 
@@ -153,7 +152,9 @@ class _LogReader:
             if self.entries.are_sized:
                 self._keep_numbers_of(found)
             elif found.repeats and not found.mostly_cross:
-                self._note_repeats(found)
+                self._keep_numbers_of(found)
+                note = f"{found.repeated}; in a simulation each is a pull, unless unit is set."
+                self.table.notes.append(note)
                 if found.are_people and found.change_the_best():
                     raise Question(found.question())
 
@@ -162,12 +163,6 @@ class _LogReader:
         numbers = np.zeros(self.table.size)
         numbers[found.entries.index] = found.codes
         self.extras[found.column] = numbers
-
-    def _note_repeats(self, found: units.Units) -> None:
-        if found.repeats:
-            self.table.notes.append(
-                f"{found.repeated}; each is a pull of its own, unless unit is set."
-            )
 
     def _merge(self, found: units.Units) -> None:
         crossing = int(found.crossing.sum())
