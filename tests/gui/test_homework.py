@@ -88,7 +88,7 @@ def test_homework_is_done_by_keyboard_handed_in_and_marked(window, monkeypatch, 
     assert (tmp_path / "marks.csv").read_text() == "Mine"
 
 
-def test_answers_that_cannot_be_stored_outlast_typing_the_name(window, monkeypatch):
+def test_answers_wait_for_a_name_and_outlast_its_change_if_unstored(window, monkeypatch, answer):
     monkeypatch.setattr(scene_plot, "UNCOVERING_MS", 1)
     app_folders.user_data().mkdir(parents=True, exist_ok=True)
     (app_folders.user_data() / "answers").write_text("A file is in the folder's place.")
@@ -96,7 +96,10 @@ def test_answers_that_cannot_be_stored_outlast_typing_the_name(window, monkeypat
     click(view.aside)
     until(lambda: view.text_column.questions)
     assert view.text_column.questions.reminder.isVisible()
-    enter(view.text_column.questions.boxes["Wider"].field, "50")
+    assert not any(box.isEnabled() for box in view.text_column.questions.boxes.values())
+    enter(learn.header.student, "Zo")
+    enter(ready(learn).text_column.questions.boxes["Wider"].field, "50")
+    answer("ask", prompts.Button.Yes)
     assert "cannot be stored" in learn.fault.text()
     for name in ("Zoe\u0308  1", "ZOË 1"):
         learn.header.student.setText(name)

@@ -56,7 +56,8 @@ class NumberBox(QWidget):
         self.field.setStyleSheet(
             f"QLineEdit {{ font-size: {unit}px; border: 1px solid {theme.border}; "
             f"border-radius: 7px; padding: 4px 6px; background: {theme.paper}; }} "
-            f"QLineEdit:focus {{ border-color: {theme.accent}; }}"
+            f"QLineEdit:focus {{ border-color: {theme.accent}; }} "
+            f"QLineEdit:disabled {{ background: {theme.panel}; }}"
         )
         self.fault = sized_label("", _SMALL * unit, theme.danger)
         entry = row(self.field, gap=unit // 2)
@@ -158,7 +159,9 @@ class QuestionList(QWidget):
             scene.wording.name_first, _SMALL * unit, typography.theme.caution
         )
         layout.addWidget(self.reminder)
-        if seed is not None or not depends_on_name(scene):
+        # An answer that was given before the name would be marked against another run.
+        can_answer = seed is not None or not depends_on_name(scene)
+        if can_answer:
             self.reminder.hide()
         for question in scene.graded:
             words = PassageLabel(question.words, typography, numbers)
@@ -173,6 +176,7 @@ class QuestionList(QWidget):
             else:
                 box = GoalBox(scene, words.accessibleName(), given, is_stale, typography)
                 box.used.connect(functools.partial(self._on_used, question, box))
+            box.setEnabled(can_answer)
             self.boxes[question.title] = box
             # Capitals would turn an ε in the title into another letter.
             title = question_heading(scene, question)
