@@ -45,6 +45,7 @@ def style_sheet_of(t: Theme, points: float) -> str:
     up, down, tick = ((RESOURCES / f"{name}.svg").as_posix() for name in ("up", "down", "tick"))
     return f"""
     *[role="paper"] {{ background: {t.paper}; }}
+    QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
     QMenuBar {{ background: {t.paper}; color: {t.muted}; padding: 1px 6px 0; }}
     QMenuBar::item {{ padding: 3px 8px; border-radius: 4px; background: transparent; }}
     QMenuBar::item:selected {{ background: {hover}; color: {t.ink}; }}
