@@ -64,7 +64,9 @@ def test_an_export_knows_as_much_as_its_test_about_what_is_better(tmp_path, colu
 
 
 def test_an_export_counts_a_repeated_user_as_its_test_does(tmp_path):
-    rows = [(f"u{n}", "AB"[n % 2], int(n % 8 in (0, 1, 3))) for n in range(80)] + [("u1", "B", 1)] * 3
+    rows = [(f"u{n}", "AB"[n % 2], int(n % 8 in (0, 1, 3))) for n in range(80)] + [
+        ("u1", "B", 1)
+    ] * 3
     file = written(tmp_path, lines([("user", "variant", "converted"), *rows]))
     data = Data(file=file, arm="variant", reward="converted")
     with pytest.warns(UserWarning, match="in a simulation each is a pull"):

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 
 import workbench as wb
 from tests.gui.clipping import clipped
-from tests.gui.driving import click, enter, pump, run_to_end, settle
+from tests.gui.driving import click, enter, pump, run_to_end, settle, until
 from workbench.base import folders
 from workbench.features.plots.finished import figures_for
 from workbench.figures.canvas import Size
@@ -99,6 +99,12 @@ def test_an_invitation_gives_way_to_four_large_plots(window, monkeypatch):
     assert board.table.isColumnHidden(board.table.as_table().headings.index("Bias"))
     click(board.turn)
     assert not board.table.isColumnHidden(board.table.as_table().headings.index("Bias"))
+
+
+def test_the_invitation_explains_only_what_its_picture_shows(window):
+    assert "widest" in window.invitation.key.text()
+    window.document.update_in_place({("testbed", "arms"): 100}, "add arms")
+    until(lambda: window.invitation.key.text().startswith("Each ◆"))
 
 
 def test_five_step_sizes_are_watched_together_after_one_click(window):

@@ -78,6 +78,7 @@ def style_sheet_of(t: Theme, points: float) -> str:
     QTabBar::tab:focus {{ color: {t.accent}; }}
 
     QScrollArea {{ border: none; }}
+    QAbstractScrollArea::corner {{ background: transparent; border: none; }}
     QScrollBar {{ background: transparent; width: 9px; height: 9px; }}
     QScrollBar::handle {{ background: {t.faded(t.muted, 0.6)}; border-radius: 3px; margin: 1px; }}
     QScrollBar::handle:vertical {{ min-height: 24px; }}
@@ -120,7 +121,7 @@ def style_sheet_of(t: Theme, points: float) -> str:
     QLineEdit:focus, QComboBox:focus, QAbstractSpinBox:focus {{ border-color: {t.accent}; }}
     QLineEdit[faulty="true"] {{ border-color: {t.danger}; }}
     QAbstractSpinBox QLineEdit, QComboBox QLineEdit {{ border: none; padding: 0; }}
-    QComboBox {{ padding: 3px 2px 3px 6px; combobox-popup: 0; }}
+    QComboBox {{ padding: 3px 0 3px 6px; combobox-popup: 0; }}
     QComboBox::drop-down {{ border: none; width: 24px; }}
     QComboBox::down-arrow {{ image: url("{down}"); width: 16px; height: 16px; }}
     QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {{ border: none; width: 18px; }}

@@ -5,7 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QMouseEvent, QResizeEvent, QStandardItemModel, QWheelEvent
+from PySide6.QtGui import (
+    QAction,
+    QColor,
+    QMouseEvent,
+    QResizeEvent,
+    QStandardItemModel,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -263,6 +270,7 @@ class Dropdown(QComboBox):
             if value is _HEADING:
                 model.item(at).setEnabled(False)
                 model.item(at).setFont(font)
+                model.item(at).setForeground(QColor(look().theme.muted))
 
     def value(self) -> Any:
         """Return the value of the selected entry, or None if the list is empty."""

@@ -22,7 +22,8 @@ from workbench.widgets.widgets import (
     row,
 )
 
-_KEY = "An arm is widest at its likeliest rewards. No agent sees its true mean, ◆."
+_KEY_OF_SHAPES = "An arm is widest at its likeliest rewards. No agent sees its true mean, ◆."
+_KEY_OF_MEANS = "Each ◆ is an arm's true mean, which no agent sees."
 _PICTURE = QSize(660, 250)  # before it is magnified
 _ROOMY = QSize(900, 620)  # on a larger page, the picture is magnified
 
@@ -51,19 +52,19 @@ class Invitation(QWidget):
         self.task = label(role="invitation")
         self.picture = ThemedPlot("The arms' rewards", zoomable=False)
         self.picture.set_growing(True)
-        self._key = label(role="muted")
+        self.key = label(role="muted")
         self.run = button("Run", run, "Run or pause  (Space)")
         self.run.setObjectName("invitation")
         self.links = {text: link(text, checkable=False) for text in others}
         for text, one in self.links.items():
             one.clicked.connect(others[text])
-        for words in (self.title, self.task, self._key):
+        for words in (self.title, self.task, self.key):
             words.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setLayout(
             column(
                 STRETCH,
                 column(self.title, self.task, gap=8),
-                column(row(STRETCH, (self.picture, 100), STRETCH), self._key, gap=8),
+                column(row(STRETCH, (self.picture, 100), STRETCH), self.key, gap=8),
                 row(STRETCH, self.run, STRETCH),
                 STRETCH,
                 row(STRETCH, *self.links.values(), STRETCH, gap=letters(3)),
@@ -92,11 +93,12 @@ class Invitation(QWidget):
             f"{agents} must find the best one by pulling."
         )
         self.setAccessibleDescription(self.task.text())
-        for part in (self.picture, self._key):
+        for part in (self.picture, self.key):
             part.setVisible(cell.problem.has_truth)
         snapshot = transport.snapshot
         if snapshot.experiment is experiment and snapshot.means is not None:
-            self.picture.show_figure(arms(cell.testbed, snapshot.means, theme, is_lively=True))
-            self._key.setText(_KEY)
+            figure = arms(cell.testbed, snapshot.means, theme, is_lively=True)
+            self.picture.show_figure(figure)
+            self.key.setText(_KEY_OF_SHAPES if len(figure.marks) > 1 else _KEY_OF_MEANS)
         elif not snapshot.experiment:
             self.picture.show_figure(Figure(empty=" "))

@@ -15,6 +15,7 @@ from workbench.features.abtest.finished.numbers import NumberWriter, relative_te
 from workbench.stats.winners import ALPHA, is_beaten
 
 _MOST_NAMED = 4
+_WEIGHTED = "Each row is weighted by 1 over its propensity, since plain averages would mislead."
 _ONE_DAY = (
     "A verdict is for one planned day: read every day, it is wrong in about a quarter of equal "
     "tests."
@@ -200,16 +201,7 @@ def facts_of(found: Findings) -> list[str]:
         told.append(f"No control is named, so lifts are over {_name(found, found.reference)}.")
     else:
         told.append(f"The control is {_name(found, found.control)}.")
-    shares = facts.shares
-    if facts.is_within:
-        who = "A bandit set the split" if facts.is_adaptive else "The split followed a schedule"
-        told.append(f"{who}, so it went unchecked.")
-    elif shares is not None:
-        pairs = zip(found.labels[:_MOST_NAMED], shares, strict=False)
-        planned = ", ".join(f"{100 * share:.3g}% for {quoted(name)}" for name, share in pairs)
-        planned = planned if np.ptp(shares) else "even"
-        kept = "" if found.flaw else ", and the traffic kept to that within chance"
-        told.append(f"The split was planned as {planned}{kept}.")
+    told += _check_of_split(found)
     if found.periods:
         told.append(
             f"Variants are compared within the {found.periods:,} periods of {quoted(about.period)}."
@@ -222,8 +214,27 @@ def facts_of(found: Findings) -> list[str]:
         told.append("The counts are running totals.")
     if about.unit:
         told.append(f"Each {'row' if about.unit == ROW else quoted(about.unit)} is one unit.")
-    if facts.log.is_skewed:
-        told.append(
-            "Each row is weighted by 1 over its propensity, since plain averages would mislead."
-        )
-    return [*told, _ONE_DAY]
+    return [*told, *_method(found)]
+
+
+def checks_of(found: Findings) -> list[str]:
+    """Return those sentences of `facts_of` that do not just repeat the user's settings."""
+    return [*_check_of_split(found), *_method(found)]
+
+
+def _check_of_split(found: Findings) -> list[str]:
+    facts, shares = found.facts, found.facts.shares
+    if facts.is_within:
+        who = "A bandit set the split" if facts.is_adaptive else "The split followed a schedule"
+        return [f"{who}, so it went unchecked."]
+    if shares is None:
+        return []
+    pairs = zip(found.labels[:_MOST_NAMED], shares, strict=False)
+    planned = ", ".join(f"{100 * share:.3g}% for {quoted(name)}" for name, share in pairs)
+    planned = planned if np.ptp(shares) else "even"
+    kept = "" if found.flaw else ", and the traffic kept to that within chance"
+    return [f"The split was planned as {planned}{kept}."]
+
+
+def _method(found: Findings) -> list[str]:
+    return [_WEIGHTED, _ONE_DAY] if found.facts.log.is_skewed else [_ONE_DAY]

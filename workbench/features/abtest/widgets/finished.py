@@ -15,19 +15,19 @@ from workbench.base.declare.errors import plain_message
 from workbench.data.model.request import SHARES
 from workbench.data.tables.table import open_table
 from workbench.features.abtest.analysis import Analysis
-from workbench.features.abtest.finished import views
+from workbench.features.abtest.finished import views, wording
 from workbench.features.abtest.finished.facts import Facts
 from workbench.features.abtest.finished.protocol import Protocol
 from workbench.features.abtest.widgets.chart import ChartView
 from workbench.features.abtest.widgets.facts_form import KEYS, FactsForm
 from workbench.features.abtest.widgets.log_part import LogPart
 from workbench.features.abtest.widgets.reporting import write_report
+from workbench.features.abtest.widgets.side_form import side_form
 from workbench.testbeds import TESTBEDS
 from workbench.testbeds.data import Data
 from workbench.widgets import prompts
 from workbench.widgets.answers import AnswerButtons
 from workbench.widgets.editing.document import Document
-from workbench.widgets.look import look
 from workbench.widgets.preferences import last_folder
 from workbench.widgets.table_view import TableView
 from workbench.widgets.tasks import Task
@@ -41,11 +41,9 @@ from workbench.widgets.widgets import (
     paper_page,
     row,
     say,
-    scrolling,
     sentence,
 )
 
-_FORM_WIDTH = 264
 _WIDEST = 1000
 _MOST_LISTED = 200
 _TITLE = "What did my test show?"
@@ -115,8 +113,7 @@ class FinishedTest(QWidget):
         self.form.stated.connect(self._state)
         self.form.plan_asked.connect(self._on_plan_asked)
         self.form.columns_asked.connect(self.columns_asked)
-        self._questions = scrolling(self.form)
-        self._questions.setFixedWidth(round(_FORM_WIDTH * look().magnification))
+        self._questions = side_form(self.form)
         self._pages = QStackedLayout()
         pages = holder(self._pages)  # a page without a parent would flash up as a window
         self._pages.addWidget(self._make_message())
@@ -268,7 +265,8 @@ class FinishedTest(QWidget):
         self.chart.show_figure(chart.figure, chart.height)
         say(self.cautions, "\n".join(analysis.cautions))
         hint = _PERSONALISING if analysis.log is None and analysis.data.arm else ""
-        self.facts.setText(" ".join(filter(None, [*analysis.facts, views.shown_note(found), hint])))
+        notes = *wording.checks_of(found), views.shown_note(found), hint
+        self.facts.setText(" ".join(filter(None, notes)))
         self.table.fill(views.readable_table(found, views.arms_to_show(found, _MOST_LISTED)))
         self.table.fit_height(views.MOST_DRAWN)
         self._questions.show()

@@ -20,11 +20,11 @@ from workbench.features.abtest.planning.strategies import STRATEGIES
 from workbench.features.abtest.widgets.brief_form import BriefForm
 from workbench.features.abtest.widgets.chart import ChartView
 from workbench.features.abtest.widgets.reporting import write_report
+from workbench.features.abtest.widgets.side_form import side_form
 from workbench.testbeds import TESTBEDS
 from workbench.testbeds.data import Data
 from workbench.widgets import prompts
 from workbench.widgets.editing.document import Document
-from workbench.widgets.look import look
 from workbench.widgets.table_view import TableView
 from workbench.widgets.tasks import Task
 from workbench.widgets.widgets import (
@@ -38,11 +38,9 @@ from workbench.widgets.widgets import (
     paper_page,
     row,
     say,
-    scrolling,
     sentence,
 )
 
-_FORM_WIDTH = 292
 _WIDEST = 1100
 # The subject to put before an error message that has none, such as "must be above 0".
 _SUBJECTS = {
@@ -92,8 +90,7 @@ class Planner(QWidget):
         self._reader.done.connect(self.form.take)
         self.form.changed.connect(self._on_edited)
         self.form.data_asked.connect(self._on_data_asked)
-        questions = scrolling(self.form)
-        questions.setFixedWidth(round(_FORM_WIDTH * look().magnification))
+        questions = side_form(self.form)
         self.setLayout(row(questions, (self._make_sheet(), 1), gap=0))
         document.changed.connect(self._offer_data)
         self._offer_data()
