@@ -275,6 +275,17 @@ def test_empty_rewards_are_asked_about_unless_they_look_like_lost_records(outcom
     assert open_questions(table) == asked
 
 
+@pytest.mark.parametrize("word", ["NULL", "NA", "nan", "-", "\\N", "#N/A"])
+def test_a_word_for_no_sale_does_not_leave_only_the_buyers(word):
+    paid = [word] * 90 + ["30", "31"] * 5 + [word] * 95 + ["40", "41", "42", "43", "44"]
+    table = {"variant": ["A"] * 100 + ["B"] * 100, "revenue": paid}
+    assert open_questions(table, "revenue") == ["gaps"]
+    keys = {"arm": "variant", "reward": "revenue"}
+    assert wb.analyse(table, **keys, missing=[word]).arms["mean"] == approx([30.5, 42])
+    if word != "#N/A":  # a spreadsheet's error is never taken for 0
+        assert wb.analyse(table, **keys, gaps="zero").arms["mean"] == approx([3.05, 2.1])
+
+
 def test_a_unit_belongs_to_its_first_period():
     rows = [(2, "a", "A", 5), (1, "a", "A", 1), (1, "b", "A", 2), (2, "c", "A", 90)]
     rows += [(1, "d", "B", 7), (1, "e", "B", 9)]

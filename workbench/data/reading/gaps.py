@@ -1,5 +1,8 @@
 """Deciding what a log's empty rewards mean. Leaving them out can change the winner."""
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 
 from workbench.base.declare import Answer, ask
@@ -9,6 +12,7 @@ from workbench.stats.tally import Rewards
 from workbench.stats.winners import ALPHA
 
 _SHORTENED = r"^\s*\D?[0-9][0-9.,]*\s*[kKmM]\s*$"
+_WORDS_FOR_NOTHING = ("na", "n/a", "nan", "null", "none", "[-–]", r"\\N")
 _FEWEST_EMPTY = 20  # fewer empty rewards are taken for lost records
 _MANY = 1 / 3  # such a share of the rows is too large to be lost records
 _LEAVE_OUT = Answer("Leave those rows out", {"gaps": "skip"})
@@ -27,17 +31,40 @@ def settle_gaps(
     if (shortened := absent & table.contains(at, _SHORTENED)).any():
         rows = table.name_rows(shortened, at)
         raise ask("gaps", f"a reward is shortened in {rows}. Write it in full.", _LEAVE_OUT)
-    empty = absent & ~table.contains(at, r"\S")
-    count = np.count_nonzero(empty)
+    absent &= ~_is_declared_missing(table, at)
+    empty = _empty_among(absent, table, at)
     if gaps == "zero":
         rewards[empty] = 0.0
-    elif count >= _FEWEST_EMPTY and _may_mean_zero(table.kept, empty, rewards, arms, for_verdict):
-        raise ask(
-            "gaps",
-            f"{count:,} rows have an empty reward. What does empty mean?",
-            Answer("A reward of 0", {"gaps": "zero"}),
-            _LEAVE_OUT,
-        )
+    elif _may_mean_zero(table.kept, empty, rewards, arms, for_verdict):
+        reason = f"{empty.sum():,} rows have an empty reward. What does empty mean?"
+        raise ask("gaps", reason, Answer("A reward of 0", {"gaps": "zero"}), _LEAVE_OUT)
+    elif _may_mean_zero(table.kept, absent, rewards, arms, for_verdict):
+        rows = table.name_rows(absent & ~empty, at)
+        raise ask("gaps", f"the reward is no number in {rows}. If it is 0, write 0.", _LEAVE_OUT)
+
+
+def _is_declared_missing(table: Table, at: int) -> Flags:
+    """Return a mask of the rows whose reward is a word or a code of the setting `missing`."""
+    declared = [re.escape(word) for word in table.reading.missing or ()]
+    if not declared:
+        return np.zeros(table.size, bool)
+    return table.contains(at, _whole(declared)) | table.contains(at, "[0-9]")
+
+
+def _empty_among(absent: Flags, table: Table, at: int) -> Flags:
+    """Return a mask of the absent rewards that are the file's way of writing nothing.
+
+    A database writes NULL where a spreadsheet leaves a blank. In a file that mostly has blanks,
+    such a word says something else.
+    """
+    blank = absent & ~table.contains(at, r"\S")
+    words = absent & table.contains(at, _whole(_WORDS_FOR_NOTHING))
+    return blank | words if words.sum() > blank.sum() else blank
+
+
+def _whole(patterns: Sequence[str]) -> str:
+    """Return a pattern for a field that is one of these, in any case."""
+    return rf"(?i)^\s*(?:{'|'.join(patterns)})\s*$"
 
 
 def _may_mean_zero(
@@ -47,6 +74,8 @@ def _may_mean_zero(
 
     A simulation needs two signs of that, and a verdict only one.
     """
+    if empty.sum() < _FEWEST_EMPTY:
+        return False
     are_many = bool(empty.sum() >= _MANY * kept.sum())
     lacks_zeros = not (rewards <= 0).any()
     if not for_verdict:
