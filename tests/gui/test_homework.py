@@ -66,8 +66,8 @@ def test_homework_is_done_by_keyboard_handed_in_and_marked(window, monkeypatch, 
     click(learn.header.hand_in)
     last_look = dialog(window, HandInDialog)
     assert last_look.warning.text().splitlines() == [
-        "1. Earnings: “1,200” cannot be read as one number.",
-        "1. In your own words: not answered",
+        "Scene 1. Earnings: “1,200” cannot be read as one number.",
+        "Scene 1. In your own words: not answered",
     ]
     (tmp_path / "in").mkdir()
     answer("file_to_write", tmp_path / "in" / "mine.pdf")

@@ -34,5 +34,5 @@ def report(kind: type[BaseException], error: BaseException, trace: TracebackType
         text = f"Something went wrong: {kind.__name__}: {error}\n\nYour experiment is safe.{where}"
         box = prompts.tell(QApplication.activeWindow() or windows[0], text, details)
         box.setObjectName(_NAME)
-        copy = box.addButton("Copy Details", QMessageBox.ButtonRole.ActionRole)
+        copy = box.addButton("Copy details", QMessageBox.ButtonRole.ActionRole)
         copy.clicked.connect(lambda: QApplication.clipboard().setText(details))

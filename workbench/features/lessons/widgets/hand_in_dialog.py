@@ -24,7 +24,7 @@ class HandInDialog(Dialog):
         self.number.setMaxLength(_LONGEST_NUMBER)
         asked = all_asked(answers)
         lines = [
-            f"{one.heading}: {one.caution or 'not answered'}"
+            f"Scene {one.heading}: {one.caution or 'not answered'}"
             for one in asked
             if one.caution or not one.is_answered
         ]
@@ -34,7 +34,7 @@ class HandInDialog(Dialog):
         progress = label(f"You have answered {count} of {len(asked)} questions.")
         self.warning = label("\n".join(lines), "fault")
         self.warning.setHidden(not lines)
-        self.save = button("Save Anyway…" if lines else "Save…", self.accept)
+        self.save = button("Save anyway…" if lines else "Save…", self.accept)
         self.setLayout(
             column(
                 label(f"{answers.lesson.title}, by {answers.student}", "heading"),
@@ -43,7 +43,7 @@ class HandInDialog(Dialog):
                 self.warning,
                 label("Send the saved file as it is. A printed copy cannot be marked.", "muted"),
                 "stretch",
-                self.buttons(self.save, close="Go Back"),
+                self.buttons(self.save, close="Go back"),
                 margin=16,
                 gap=10,
             )
