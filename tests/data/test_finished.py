@@ -286,6 +286,16 @@ def test_a_word_for_no_sale_does_not_leave_only_the_buyers(word):
         assert wb.analyse(table, **keys, gaps="zero").arms["mean"] == approx([3.05, 2.1])
 
 
+def test_holes_in_a_table_are_asked_about_but_a_shorter_column_is_not():
+    sales = np.random.default_rng(1).normal(30, 5, (2, 300))
+    shorter = {"A": sales[0], "B": np.where(np.arange(300) < 50, sales[1], np.nan)}
+    assert list(wb.analyse(shorter, better="more").arms["n"]) == [300, 50]
+    holed = dict(zip("AB", np.where(sales > 33, sales, np.nan), strict=True))
+    with pytest.raises(Question, match="fields between the rewards have no number"):
+        wb.analyse(holed, better="more")
+    assert wb.analyse(holed, better="more", gaps="skip").arms["mean"].min() > 33
+
+
 def test_a_unit_belongs_to_its_first_period():
     rows = [(2, "a", "A", 5), (1, "a", "A", 1), (1, "b", "A", 2), (2, "c", "A", 90)]
     rows += [(1, "d", "B", 7), (1, "e", "B", 9)]

@@ -219,6 +219,7 @@ class DataKeys(FromFile):
             roles,
             self.columns,
             whole_rows=self.mode == "replay" and not roles,
+            gaps=self.gaps,
             period=self.period,
             keep=self.keep,
             for_verdict=for_verdict,

@@ -30,7 +30,6 @@ class Roles:
     context: tuple[str, ...] | None = None
     failures: str | None = None
     percent: bool | str = "auto"  # whether `rate` holds percentages without their sign
-    gaps: str = "auto"  # what an empty reward means
     success: str | None = None  # the word for 1 in a column of two words
     cumulative: bool | str = "auto"
 
@@ -53,6 +52,7 @@ class Request:
     roles: Roles | None = None
     columns: tuple[str, ...] | str | None = None
     whole_rows: bool = False  # keep a table's row only if every arm has a reward in it
+    gaps: str = "auto"  # what an empty reward means
     period: str | None = None
     keep: tuple[str, ...] | None = None
     # Whether the file is read to analyse an A/B test, which asks more questions than a simulation.

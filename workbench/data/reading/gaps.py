@@ -1,4 +1,4 @@
-"""Deciding what a log's empty rewards mean. Leaving them out can change the winner."""
+"""Deciding what empty rewards mean. Leaving them out can change the winner."""
 
 import re
 from collections.abc import Sequence
@@ -41,6 +41,19 @@ def settle_gaps(
     elif _may_mean_zero(table.kept, absent, rewards, arms, for_verdict):
         rows = table.name_rows(absent & ~empty, at)
         raise ask("gaps", f"the reward is no number in {rows}. If it is 0, write 0.", _LEAVE_OUT)
+
+
+def check_holes(values: Floats) -> None:
+    """Raise a `Question` if a table with a column for each arm has many holes, which may mean 0.
+
+    `values` is indexed by arm and row. The end of a shorter column is no hole.
+    """
+    absent = np.isnan(values)
+    is_inside = ~np.logical_and.accumulate(absent[:, ::-1], axis=1)[:, ::-1]
+    holes = np.count_nonzero(absent & is_inside)
+    if holes >= max(_FEWEST_EMPTY, _MANY * np.count_nonzero(is_inside)):
+        reason = f"{holes:,} fields between the rewards have no number. If that means 0, write 0."
+        raise ask("gaps", reason, Answer("Leave those fields out", {"gaps": "skip"}))
 
 
 def _is_declared_missing(table: Table, at: int) -> Flags:

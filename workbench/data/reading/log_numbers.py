@@ -54,7 +54,7 @@ def read_entries(
     if request.keep:
         table.kept &= is_kept(arms.names, request.keep)[arms.codes]
     if "trials" not in used:
-        settle_gaps(table, used[paid], numbers[paid], arms, roles.gaps, request.for_verdict)
+        settle_gaps(table, used[paid], numbers[paid], arms, request.gaps, request.for_verdict)
     variants = _leave_out_unusable(table, used, arms, numbers, request.for_verdict)
     for key, column in numbers.items():
         decimals.check_size(table, used[key], column)

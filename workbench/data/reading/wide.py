@@ -12,6 +12,7 @@ from workbench.data.model.request import Request
 from workbench.data.model.wide import Wide
 from workbench.data.proposing.columns import choose_arms, note_others, numeric_columns
 from workbench.data.proposing.shape import check_no_arm_numbers
+from workbench.data.reading.gaps import check_holes
 from workbench.data.reading.periods import find_periods
 from workbench.data.summary_rows.settle import settle_rows
 from workbench.data.tables import decimals
@@ -63,6 +64,8 @@ def read_wide(table: Table, request: Request) -> Wide:
         values = values[:, table.kept]
     if request.for_verdict and columns is None:
         check_no_arm_numbers(table, dict(zip(positions, values, strict=True)))
+    if request.for_verdict and request.gaps != "skip":
+        check_holes(values)
     row = np.arange(table.first_row, table.first_row + table.size, dtype=np.int32)[table.kept]
     if of_means:
         table.notes.append(_MEANS_NOTE)

@@ -143,7 +143,7 @@ class GamePanel(QWidget):
 
     def _show_likeness(self, likeness: Likeness | None) -> None:
         say(self.likeness, likeness.verdict if likeness else "")
-        if likeness:
+        if likeness and len(likeness.alike) < len(likeness.gaps):  # or the table shows nothing
             self.fits.fill(likeness.table())
             self.fits.fit_height(_MOST_LISTED)
             self.fits.show()
