@@ -251,6 +251,51 @@ def test_timestamps_count_by_their_day_and_units_by_their_name():
     assert 'within the 6 periods of "seen"' in " ".join(analysis.facts)
 
 
+def test_a_user_with_many_rows_counts_once_although_few_rows_repeat():
+    rows = [(n, "AB"[n % 2], int(n % 40 < 2)) for n in range(4000)] + [(1, "B", 1)] * 60
+    table = pd.DataFrame(rows, columns=["user", "variant", "converted"])
+    keys = {"arm": "variant", "reward": "converted"}
+    analysis = wb.analyse(table, **keys)
+    assert (analysis.winner, list(analysis.arms["mean"])) == (None, approx([0.05, 0.05]))
+    assert 'Each "user" is one unit.' in analysis.facts
+    assert wb.analyse(table, **keys, unit="none").winner == "B"
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "asked"),
+    [
+        ([(400, 500, 100), (400, 440, 160)], ["gaps"]),  # B wins only if empty is not 0
+        ([(900, 0, 100), (900, 0, 100)], ["gaps"]),  # both would convert everyone
+        ([(400, 500, 100), (450, 445, 105)], []),
+    ],
+)
+def test_empty_rewards_are_asked_about_unless_they_look_like_lost_records(outcomes, asked):
+    paid = np.concatenate([np.repeat(["1", "0", ""], counts) for counts in outcomes])
+    table = pd.DataFrame({"variant": np.repeat(["A", "B"], 1000), "clicks": paid})
+    assert open_questions(table) == asked
+
+
+@pytest.mark.parametrize("word", ["NULL", "NA", "nan", "-", "\\N", "#N/A"])
+def test_a_word_for_no_sale_does_not_leave_only_the_buyers(word):
+    paid = [word] * 90 + ["30", "31"] * 5 + [word] * 95 + ["40", "41", "42", "43", "44"]
+    table = {"variant": ["A"] * 100 + ["B"] * 100, "revenue": paid}
+    assert open_questions(table, "revenue") == ["gaps"]
+    keys = {"arm": "variant", "reward": "revenue"}
+    assert wb.analyse(table, **keys, missing=[word]).arms["mean"] == approx([30.5, 42])
+    if word != "#N/A":  # a spreadsheet's error is never taken for 0
+        assert wb.analyse(table, **keys, gaps="zero").arms["mean"] == approx([3.05, 2.1])
+
+
+def test_holes_in_a_table_are_asked_about_but_a_shorter_column_is_not():
+    sales = np.random.default_rng(1).normal(30, 5, (2, 300))
+    shorter = {"A": sales[0], "B": np.where(np.arange(300) < 50, sales[1], np.nan)}
+    assert list(wb.analyse(shorter, better="more").arms["n"]) == [300, 50]
+    holed = dict(zip("AB", np.where(sales > 33, sales, np.nan), strict=True))
+    with pytest.raises(Question, match="fields between the rewards have no number"):
+        wb.analyse(holed, better="more")
+    assert wb.analyse(holed, better="more", gaps="skip").arms["mean"].min() > 33
+
+
 def test_a_unit_belongs_to_its_first_period():
     rows = [(2, "a", "A", 5), (1, "a", "A", 1), (1, "b", "A", 2), (2, "c", "A", 90)]
     rows += [(1, "d", "B", 7), (1, "e", "B", 9)]
@@ -276,6 +321,23 @@ def test_one_huge_sale_gets_a_note_only_if_the_verdict_hangs_on_it():
         assert analysis.winner is None
         note = 'The verdict hangs on one reward, 50,000 in row 1,003: without it, "A" wins.'
         assert analysis.notes == [f"{note} Check that row."] * is_noted
+
+
+@pytest.mark.parametrize("arms", [2, 3])
+def test_a_win_that_hangs_on_one_huge_sale_is_not_named(arms):
+    noise = stats.norm.ppf((np.arange(2000) + 0.5) / 2000) * 5
+    reward = np.concatenate([noise + mean for mean in (50, 50.3, 49)[:arms]])
+    arm = np.repeat(np.arange(arms), 2000)
+    control = "C" if arms == 3 else "A"
+    assert log(arm, reward, control=control).winner is None
+    reward[3000] = 120
+    analysis = log(arm, reward, control=control)
+    assert stats.ttest_ind(reward[arm == 0], reward[arm == 1]).pvalue < 0.05
+    assert (analysis.winner, analysis.beats_control) == (None, ["B", "A"] if arms == 3 else [])
+    assert analysis.verdict.startswith('"B" beats "C"' if arms == 3 else "No winner: the lead")
+    assert "120 in row 3,002: without it, no variant wins" in analysis.notes[0]
+    reward[arm == 1] += 1
+    assert log(arm, reward, control=control).winner == "B"
 
 
 def test_the_report_is_one_file_in_which_names_stay_text(tmp_path):

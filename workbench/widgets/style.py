@@ -45,6 +45,7 @@ def style_sheet_of(t: Theme, points: float) -> str:
     up, down, tick = ((RESOURCES / f"{name}.svg").as_posix() for name in ("up", "down", "tick"))
     return f"""
     *[role="paper"] {{ background: {t.paper}; }}
+    QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
     QMenuBar {{ background: {t.paper}; color: {t.muted}; padding: 1px 6px 0; }}
     QMenuBar::item {{ padding: 3px 8px; border-radius: 4px; background: transparent; }}
     QMenuBar::item:selected {{ background: {hover}; color: {t.ink}; }}
@@ -77,6 +78,7 @@ def style_sheet_of(t: Theme, points: float) -> str:
     QTabBar::tab:focus {{ color: {t.accent}; }}
 
     QScrollArea {{ border: none; }}
+    QAbstractScrollArea::corner {{ background: transparent; border: none; }}
     QScrollBar {{ background: transparent; width: 9px; height: 9px; }}
     QScrollBar::handle {{ background: {t.faded(t.muted, 0.6)}; border-radius: 3px; margin: 1px; }}
     QScrollBar::handle:vertical {{ min-height: 24px; }}
@@ -119,7 +121,7 @@ def style_sheet_of(t: Theme, points: float) -> str:
     QLineEdit:focus, QComboBox:focus, QAbstractSpinBox:focus {{ border-color: {t.accent}; }}
     QLineEdit[faulty="true"] {{ border-color: {t.danger}; }}
     QAbstractSpinBox QLineEdit, QComboBox QLineEdit {{ border: none; padding: 0; }}
-    QComboBox {{ padding: 3px 2px 3px 6px; combobox-popup: 0; }}
+    QComboBox {{ padding: 3px 0 3px 6px; combobox-popup: 0; }}
     QComboBox::drop-down {{ border: none; width: 24px; }}
     QComboBox::down-arrow {{ image: url("{down}"); width: 16px; height: 16px; }}
     QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {{ border: none; width: 18px; }}

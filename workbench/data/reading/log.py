@@ -19,6 +19,7 @@ from workbench.data.reading.log_numbers import read_entries
 from workbench.data.reading.paired import is_paired, read_paired
 from workbench.data.reading.periods import find_periods, question_of_gaps
 from workbench.data.reading.running_totals import SeriesFinder
+from workbench.data.tables.names import folded
 from workbench.data.tables.table import Floats, Labels, Table, Whole
 
 
@@ -136,11 +137,10 @@ class _LogReader:
         entries = self.entries
         if recurring:
             self._ask(recurring.question())
-        elif named and entries.are_sized:
-            self._merge(named[0])
+        elif repeated := next((one for one in named if one.repeats or entries.are_sized), None):
+            self._merge(repeated)  # even one user with many rows could decide the test
         elif named:
             self.about = replace(self.about, counted=named[0].column)
-            self._note_repeats(named[0])
         elif "trials" in entries.numbers and self.roles.cumulative is not True:
             self._ask(question_of_counts(self.table, self.spare + self.context, entries))
 
@@ -152,7 +152,9 @@ class _LogReader:
             if self.entries.are_sized:
                 self._keep_numbers_of(found)
             elif found.repeats and not found.mostly_cross:
-                self._note_repeats(found)
+                self._keep_numbers_of(found)
+                note = f"{found.repeated}; in a simulation each is a pull, unless unit is set."
+                self.table.notes.append(note)
                 if found.are_people and found.change_the_best():
                     raise Question(found.question())
 
@@ -161,12 +163,6 @@ class _LogReader:
         numbers = np.zeros(self.table.size)
         numbers[found.entries.index] = found.codes
         self.extras[found.column] = numbers
-
-    def _note_repeats(self, found: units.Units) -> None:
-        if found.repeats:
-            self.table.notes.append(
-                f"{found.repeated}; each is a pull of its own, unless unit is set."
-            )
 
     def _merge(self, found: units.Units) -> None:
         crossing = int(found.crossing.sum())
@@ -240,6 +236,10 @@ class _LogReader:
         used = {key: self.table.reference(at) for key, at in self.used.items()}
         if self.is_paired:
             used = {"reward": str(self.roles.reward), "trials": str(self.roles.trials)}
+        if word := self.roles.success:
+            # The saved rewards count this word, so it is what says whether more is better.
+            is_taken = folded(word) in map(folded, self.table.names)
+            used["reward"] = f"({word})" if is_taken else word
         used.setdefault("trials", used.get("weight", "trials"))
         for key in ("rate", "mean"):  # merging rows may have turned it into a total
             if key in used:

@@ -15,6 +15,7 @@ from workbench.features.abtest.finished.numbers import NumberWriter, relative_te
 from workbench.stats.winners import ALPHA, is_beaten
 
 _MOST_NAMED = 4
+_WEIGHTED = "Each row is weighted by 1 over its propensity, since plain averages would mislead."
 _ONE_DAY = (
     "A verdict is for one planned day: read every day, it is wrong in about a quarter of equal "
     "tests."
@@ -69,6 +70,12 @@ def verdict(found: Findings) -> Verdict:
         return Verdict(f"{name} wins", reason, f"{verb} {name}.")
     if found.beats_control:
         return _improvement(found, found.beats_control[0], rivals)
+    if found.outlier and found.outlier.with_it != found.outlier.agreed:
+        return Verdict(
+            "No winner: the lead hangs on one reward",
+            f"{_lead(found, leader, rivals[0])} Without one huge reward, that is not clear.",
+            f"{_keep(found)}Correct that reward if it is wrong. If it is right, collect more data.",
+        )
     return _no_winner(found, rivals[0])
 
 
@@ -76,9 +83,9 @@ def _improvement(found: Findings, best: int, rivals: Sequence[int]) -> Verdict:
     """Return the verdict for when `best` beats the control, but no variant beats all others."""
     name, control = _name(found, best), found.reference
     beaten = is_beaten(found.gains(best), found.alpha)
-    close = _listed(
-        found, [one for one in [found.leader, *rivals] if one != best and not beaten[one]]
-    )
+    others = [one for one in [found.leader, *rivals] if one != best]
+    # All seem to be beaten if an outlier alone would make it the winner.
+    close = _listed(found, [one for one in others if not beaten[one]] or others[:1])
     return Verdict(
         f"{name} beats {_name(found, control)}, but the best is not yet known",
         f"{_lead(found, best, control)} {_against_control(found, best)} "
@@ -87,9 +94,12 @@ def _improvement(found: Findings, best: int, rivals: Sequence[int]) -> Verdict:
     )
 
 
+def _keep(found: Findings) -> str:
+    return "" if found.control is None else f"Keep {_name(found, found.control)} for now. "
+
+
 def _no_winner(found: Findings, rival: int) -> Verdict:
-    leader, control = found.leader, found.control
-    keep = "" if control is None else f"Keep {_name(found, control)} for now. "
+    leader, control, keep = found.leader, found.control, _keep(found)
     behind = found.gains(leader)
     if math.isnan(behind.p_value[rival]):
         reason = f"{_listed(found, sorted([leader, rival]))} cannot be compared"
@@ -156,10 +166,12 @@ def cautions(found: Findings) -> list[str]:
             "The lifts vary from period to period more than chance allows, so the plausible "
             "ranges come from that variation."
         )
-    if deciding := found.deciding_entry():
-        entry, winner = deciding
+    if outlier := found.outlier:
+        entry, winner = outlier.entry, outlier.without_it.winner
         log = found.facts.log
-        without = "it differs" if winner is None else f"{_name(found, winner)} wins"
+        without = "no variant wins" if winner is None else f"{_name(found, winner)} wins"
+        if winner == outlier.with_it.winner:
+            without = "other variants beat the control"
         notes.append(
             f"The verdict hangs on one reward, {numeral(log.reward[entry])} in row "
             f"{log.row[entry]:,}: without it, {without}. Check that row."
@@ -189,16 +201,7 @@ def facts_of(found: Findings) -> list[str]:
         told.append(f"No control is named, so lifts are over {_name(found, found.reference)}.")
     else:
         told.append(f"The control is {_name(found, found.control)}.")
-    shares = facts.shares
-    if facts.is_within:
-        who = "A bandit set the split" if facts.is_adaptive else "The split followed a schedule"
-        told.append(f"{who}, so it went unchecked.")
-    elif shares is not None:
-        pairs = zip(found.labels[:_MOST_NAMED], shares, strict=False)
-        planned = ", ".join(f"{100 * share:.3g}% for {quoted(name)}" for name, share in pairs)
-        planned = planned if np.ptp(shares) else "even"
-        kept = "" if found.flaw else ", and the traffic kept to that within chance"
-        told.append(f"The split was planned as {planned}{kept}.")
+    told += _check_of_split(found)
     if found.periods:
         told.append(
             f"Variants are compared within the {found.periods:,} periods of {quoted(about.period)}."
@@ -211,8 +214,27 @@ def facts_of(found: Findings) -> list[str]:
         told.append("The counts are running totals.")
     if about.unit:
         told.append(f"Each {'row' if about.unit == ROW else quoted(about.unit)} is one unit.")
-    if facts.log.is_skewed:
-        told.append(
-            "Each row is weighted by 1 over its propensity, since plain averages would mislead."
-        )
-    return [*told, _ONE_DAY]
+    return [*told, *_method(found)]
+
+
+def checks_of(found: Findings) -> list[str]:
+    """Return those sentences of `facts_of` that do not just repeat the user's settings."""
+    return [*_check_of_split(found), *_method(found)]
+
+
+def _check_of_split(found: Findings) -> list[str]:
+    facts, shares = found.facts, found.facts.shares
+    if facts.is_within:
+        who = "A bandit set the split" if facts.is_adaptive else "The split followed a schedule"
+        return [f"{who}, so it went unchecked."]
+    if shares is None:
+        return []
+    pairs = zip(found.labels[:_MOST_NAMED], shares, strict=False)
+    planned = ", ".join(f"{100 * share:.3g}% for {quoted(name)}" for name, share in pairs)
+    planned = planned if np.ptp(shares) else "even"
+    kept = "" if found.flaw else ", and the traffic kept to that within chance"
+    return [f"The split was planned as {planned}{kept}."]
+
+
+def _method(found: Findings) -> list[str]:
+    return [_WEIGHTED, _ONE_DAY] if found.facts.log.is_skewed else [_ONE_DAY]
