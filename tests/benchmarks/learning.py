@@ -74,6 +74,7 @@ def fitting(clock=time.perf_counter):
         "softmax: τ and the lapse": (softmax.replace(step_size=0.3), wb.Sweep([0, 1])),
         "ε-greedy: ε and α": (wb.EpsilonGreedy(epsilon=share, step_size=share), 0),
         "UCB: c and the lapse": (wb.Ucb(c=wb.Sweep([0, 4])), wb.Sweep([0, 1])),
+        "UCB: c, α and the lapse": (wb.Ucb(c=wb.Sweep([0, 4]), step_size=share), wb.Sweep([0, 1])),
         "Thompson: the lapse": (wb.Thompson(), wb.Sweep([0, 1])),
     }
     player = wb.Softmax(temperature=0.2, step_size=0.3)

@@ -12,6 +12,7 @@ from workbench.base.declare import Question
 from workbench.cli import app
 from workbench.engine.likelihood import chance_formula
 from workbench.engine.pulls import Pulls
+from workbench.features.fitting import search
 from workbench.features.fitting.likeness import Likeness
 
 approx = pytest.approx
@@ -73,6 +74,19 @@ def test_kinds_and_parameters_are_recovered():
     assert (table["epsilon"][5], table["step_size"][5]) == approx((0.2, 0.15), rel=0.2)
     assert table["c"][10] == approx(0.8, rel=0.02)
     assert table["log_likelihood"][15] == approx(1000 * np.log(1 / 3))
+
+
+@pytest.mark.parametrize("most_held", [10**9, 10**5])
+def test_the_narrow_peak_of_two_parameters_that_cause_jumps_is_found(monkeypatch, most_held):
+    """Only the values very near a player's own explain every one of its choices."""
+    monkeypatch.setattr(search, "_MOST_HELD", most_held)
+    values = np.random.default_rng(1).uniform([0.1, 0.05], [1.5, 0.6], (12, 2))
+    players = [wb.Ucb(c=c, step_size=step_size) for c, step_size in values.tolist()]
+    data, lapse = choices(players, 200), wb.Sweep([0, 1])
+    model = wb.Ucb(c=wb.Sweep([0, 4]), step_size=SHARE)
+    found = wb.fit(data, model, subject="id", lapse=lapse).table["log_likelihood"]
+    true = wb.fit(data, players, subject="id").table["log_likelihood"].reshape(12, 12).diagonal()
+    assert found == approx(true)
 
 
 def test_the_kernels_chances_are_the_learners_for_every_agent_that_it_knows():

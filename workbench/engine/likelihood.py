@@ -32,6 +32,10 @@ from workbench.kernels.memory import call, row, struct, struct_at
 REPLAY, WEIGH = range(2)  # the operations; `WEIGH` takes the chances as they are given
 # The vectors of one recorded step. `COUNTS` is 0 where a lane's player has no more pulls.
 STEP, ARM, REWARD, COUNTS, STEP_VECTORS = range(5)
+# The vectors of one trial's result. From `LEADS` on, they hold two bits for each step: whether the
+# recorded arm had the largest score, and whether it alone had.
+LOG_LIKELIHOOD, LAPSE, LEADS = range(3)
+LEADS_IN_VECTOR = 26  # steps, whose bits a double holds exactly
 COIN = Layout(lists=("epsilon",))  # two numbers that say where ε is among an agent's constants
 _MOST_ROUNDS = 60
 _LAPSE_TOLERANCE = 1e-9
@@ -80,7 +84,8 @@ class Replay(Structure):
     job: int
     trials: int
     trial_count: int
-    results: int  # two vectors for each trial: the log-likelihood, and the lapse that gives it
+    results: int
+    result_vectors: int  # for each trial
     chances: int  # room for a vector for each step
     arms: int
     own_vectors: int
@@ -97,8 +102,8 @@ def _share_of_largest(values: Row, arm: Lanes) -> Lanes:
     return where(values[arm] == best, 1.0 / ties, 0.0)
 
 
-def _replay(replay: Replay, trial: Trial, steps: Row, chances: Row) -> bool:
-    """Fill `chances` with the probability of each recorded choice. Return False after an error."""
+def _replay(replay: Replay, trial: Trial, steps: Row, chances: Row, results: Row) -> bool:
+    """Fill in each recorded choice's probability and its leads. Return False after an error."""
     job = struct_at(Job, replay.job, 0)
     player, tile = current_player(job), tile_of(job, trial.coin)
     player.constants = trial.constants
@@ -115,6 +120,10 @@ def _replay(replay: Replay, trial: Trial, steps: Row, chances: Row) -> bool:
         job.step, job.arrived, job.due = t, job.due, arrived_by(t, job.batch, job.delay)
         call(player.kernel, replay.job, CHOOSE)
         chance = values[arm] if replay.is_drawn else _share_of_largest(values, arm)
+        if not replay.is_drawn:
+            leads = LEADS + at // LEADS_IN_VECTOR
+            bits = where(chance == 1.0, 3.0, lanes(chance > 0.0))
+            results[leads] = 4.0 * results[leads] + bits * steps[at * STEP_VECTORS + COUNTS]
         if trial.coin:
             epsilon = minimum(scheduled(view(COIN, tile, 0, 0).epsilon, t), 1.0)
             chance += epsilon * (1.0 / job.arms - chance)
@@ -151,7 +160,13 @@ def _best_lapse(replay: Replay, steps: Row, chances: Row) -> Lanes:
         return low
     high = where(_slope(steps, chances, even, low)[0] > 0.0, high, low)
     low = where(_slope(steps, chances, even, high)[0] < 0.0, low, high)
-    lapse, is_open = 0.5 * (low + high), low < high
+    # The search starts where it would end if every chance were 0, even or 1.
+    against, telling = lanes(0.0), lanes(0.0)
+    for at in range(len(chances)):
+        against += where(chances[at] < even, steps[at * STEP_VECTORS + COUNTS], 0.0)
+        telling += where(chances[at] != even, steps[at * STEP_VECTORS + COUNTS], 0.0)
+    lapse, is_open = against / telling / (1.0 - even), low < high
+    lapse = where((lapse > low) & (lapse < high), lapse, 0.5 * (low + high))
     for _ in range(_MOST_ROUNDS):
         if not any_lane(is_open):
             break
@@ -177,7 +192,9 @@ def weigh_trials(address: int, operation: int) -> int:
         trial = struct_at(Trial, replay.trials, index)
         steps = row(trial.steps, trial.count * STEP_VECTORS)
         chances = row(replay.chances, trial.count)
-        if operation == REPLAY and not _replay(replay, trial, steps, chances):
+        size = replay.result_vectors
+        results = row(replay.results + index * size * VECTOR_BYTES, size)
+        if operation == REPLAY and not _replay(replay, trial, steps, chances, results):
             break
         lapse, total, least = _best_lapse(replay, steps, chances), lanes(0.0), lanes(1.0)
         for at in range(trial.count):
@@ -185,6 +202,5 @@ def weigh_trials(address: int, operation: int) -> int:
             chance = where(steps[at * STEP_VECTORS + COUNTS] > 0.0, chance, 1.0)
             total += log(chance)
             least = minimum(least, chance)
-        results = row(replay.results + 2 * index * VECTOR_BYTES, 2)
-        results[0], results[1] = total, where(least > 0.0, lapse, NAN)
+        results[LOG_LIKELIHOOD], results[LAPSE] = total, where(least > 0.0, lapse, NAN)
     return 0

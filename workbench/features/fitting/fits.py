@@ -14,6 +14,7 @@ from workbench.base.declare.errors import inside, quoted
 from workbench.base.numerals import formatted, numeral
 from workbench.base.text_table import TextTable
 from workbench.data.tables.table import listed
+from workbench.engine.likelihood import LEADS
 from workbench.engine.outside import outside_problem
 from workbench.experiment.description import MOST_AGENTS, distinct_names
 from workbench.experiment.sweeps import column_names
@@ -46,7 +47,7 @@ def fitted(model: Model, plays: Plays) -> Fitted:
     """Return the parameters under which each subject's choices were likeliest."""
     surface = surface_of(model, plays)
     points = likeliest(surface)
-    log_likelihood, lapse = surface.at(points, np.arange(len(points)))
+    log_likelihood, lapse = surface.at(points, np.arange(len(points)))[:LEADS]
     log_likelihood[np.isnan(lapse)] = -np.inf
     unknown = 0 * lapse
     values = dict(zip(model.ranges, model.values_at(points).T + unknown, strict=True))

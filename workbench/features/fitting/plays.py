@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -47,6 +47,12 @@ class Plays:
         """The recorded steps of eight subjects at a time, as `side_by_side` gives them."""
         ordered = [self.subjects[at] for at in np.argsort(self.places)]
         return [side_by_side(ordered[at : at + WIDTH]) for at in range(0, len(ordered), WIDTH)]
+
+    def halves(self) -> tuple["Plays", "Plays"]:
+        """Return the plays of the first half of the subjects, and those of the others."""
+        middle = len(self.subjects) // 2
+        first, others = self.subjects[:middle], self.subjects[middle:]
+        return replace(self, subjects=first), replace(self, subjects=others)
 
 
 def side_by_side(plays: Sequence[Play]) -> Floats:

@@ -1,16 +1,18 @@
 """Finds each subject's largest likelihood, which may be one of several peaks.
 
-A grid over the whole range finds the peaks, and the highest few are then climbed. All subjects take
-their steps together, so that one call of the kernel serves them all. Points lie in the unit cube.
+A grid over the whole range finds the peaks, and the highest few are then climbed. Parameters that
+make the likelihood jump are left to `jumps.py`. Many subjects take their steps together, so that
+one call of the kernel serves them all. Points lie in the unit cube.
 """
 
-import itertools
 from typing import NamedTuple
 
 import numpy as np
 
+from workbench.engine.likelihood import LOG_LIKELIHOOD
 from workbench.engine.pulls import Whole
-from workbench.features.fitting.surface import Surface
+from workbench.features.fitting.jumps import highest_steps, jumping_axes, ranks
+from workbench.features.fitting.surface import Surface, surface_of
 from workbench.kernels.layout import Floats
 
 
@@ -24,15 +26,10 @@ class _Effort(NamedTuple):
 
 
 _SMOOTH = _Effort((513, 41, 15, 8, 6, 5), 4, 1e-7, 1e-7)
-_ROUGH = _Effort((2049, 61, 16, 8, 6, 5), 10, 1e-6, 1e-4)
+_ROUGH = _Effort((1025, 41, 13, 7, 5, 4), 1, 1e-7, 1e-7)
 _SLOW = _Effort((17, 7, 4, 3, 3, 3), 1, 1e-3, 1e-3)
 _MOST_MOVES = 150  # of a climb, for each parameter
-# Where the likelihood jumps, clouds of points are tried around ever fewer peaks. Each round has so
-# many peaks, and clouds that reach so many grid steps.
-_CLOUDS, _CLOUD_POINTS = ((10, 1.5), (4, 0.8), (2, 0.4), (2, 0.15)), 20
-_LINE_POINTS, _HALVINGS, _GAPS = 32, 16, 12  # of a search along one parameter
-_WORTH_OF_WIDTH = 2.0  # in log-likelihood, for a gap that is e times as wide
-_GOLDEN = 0.618034  # its multiples spread evenly between whole numbers
+_MOST_HELD = 20_000_000  # numbers in the results at the corners of all boxes of a grid
 
 
 class _Found(NamedTuple):
@@ -44,9 +41,8 @@ class _Found(NamedTuple):
 
     def best(self, count: int) -> "_Found":
         """Return each subject's highest points, in the order of the subjects."""
-        order = np.lexsort((-self.heights, self.subjects))
-        ordered = self.subjects[order]
-        kept = order[np.arange(len(order)) - np.searchsorted(ordered, ordered) < count]
+        kept = np.flatnonzero(ranks(self.subjects, self.heights) < count)
+        kept = kept[np.argsort(self.subjects[kept], kind="stable")]
         return _Found(self.subjects[kept], self.points[kept], self.heights[kept])
 
     def improved(self, surface: Surface, tries: Floats) -> "_Found":
@@ -65,10 +61,21 @@ def likeliest(surface: Surface) -> Floats:
         return np.empty((len(surface.plays.subjects), 0))
     effort = _SLOW if not surface.is_quick else _SMOOTH if surface.is_smooth else _ROUGH
     along = effort.grid[count - 1]
-    found, spacing = _peaks(surface, along).best(effort.peaks), 1 / (along - 1)
+    held = len(surface.plays.subjects) * surface.result_count * (2 * along) ** count
+    if held > _MOST_HELD and len(surface.plays.subjects) > 1 and effort is _ROUGH:
+        halves = (surface_of(surface.model, half) for half in surface.plays.halves())
+        return np.concatenate([likeliest(half) for half in halves])
+    grid = np.moveaxis(np.indices([along] * count), 0, -1) / (along - 1)
+    results = surface.for_everyone(grid.reshape(-1, count))
+    results = results.reshape(*results.shape[:2], *grid.shape[:-1])
     if effort is _ROUGH:
-        found, spacing = _looked_closely(surface, found, spacing), spacing / 16
-    found = _climbed(surface, found, spacing, effort).best(1)
+        is_smooth = ~jumping_axes(results)
+        found = _Found(np.arange(results.shape[1]), *highest_steps(surface, grid, results))
+    else:
+        is_smooth = np.full(count, True)
+        found = _peaks(grid, results[LOG_LIKELIHOOD]).best(effort.peaks)
+    if is_smooth.any():
+        found = _climbed(surface, found, np.eye(count)[is_smooth] / (along - 1), effort).best(1)
     for axis in range(count):  # a climb only comes near the end of a range
         ends = found.points.copy()
         ends[:, axis] = ends[:, axis].round()
@@ -81,63 +88,20 @@ def _heights(surface: Surface, points: Floats, subjects: Whole) -> Floats:
     if not len(points):
         return np.empty(points.shape[:2])
     flat, whose = points.reshape(-1, points.shape[2]), np.repeat(subjects, points.shape[1])
-    heights: Floats = surface.at(flat, whose)[0]
+    heights: Floats = surface.at(flat, whose)[LOG_LIKELIHOOD]
     return heights.reshape(points.shape[:2])
 
 
-def _peaks(surface: Surface, along: int) -> _Found:
+def _peaks(grid: Floats, heights: Floats) -> _Found:
     """Return the points of a grid that have no higher neighbour. A plateau gives only one."""
-    count = len(surface.model.ranges)
-    steps = np.array(list(itertools.product(range(along), repeat=count)))
-    # Each row of the grid is shifted a little, so that more values of each parameter are tried.
-    shifts = (steps.sum(axis=1, keepdims=True) - steps) * _GOLDEN % 1 * (not surface.is_smooth)
-    grid = _folded((steps + shifts) / (along - 1))
-    heights = surface.for_everyone(grid)
-    around = heights.reshape(-1, *[along] * count)
-    for axis in range(1, count + 1):
+    around = heights
+    for axis, along in enumerate(grid.shape[:-1], 1):
         sides = (np.clip(np.arange(along) + shift, 0, along - 1) for shift in (-1, 0, 1))
         around = np.max([around.take(side, axis) for side in sides], axis=0)
-    subjects, places = np.nonzero(heights == around.reshape(heights.shape))
-    levels = np.column_stack([subjects, heights[subjects, places]])
+    subjects, *places = np.nonzero(heights == around)
+    levels = np.column_stack([subjects, heights[subjects, *places]])
     first = np.unique(levels, axis=0, return_index=True)[1]
-    return _Found(subjects[first], grid[places[first]], levels[first, 1])
-
-
-def _looked_closely(surface: Surface, found: _Found, spacing: float) -> _Found:
-    """Return each subject's best point, after a search for narrow steps that a climb would miss."""
-    count, rng = found.points.shape[1], np.random.default_rng(0)
-    for peaks, reach in _CLOUDS:
-        found = found.best(peaks)
-        cloud = rng.uniform(-reach, reach, (_CLOUD_POINTS, count)) * spacing
-        found = found.improved(surface, _folded(found.points[:, None] + cloud))
-    found = found.best(1)
-    for axis in range(count):
-        found = _searched_along(surface, found, axis)
-    return found
-
-
-def _searched_along(surface: Surface, found: _Found, axis: int) -> _Found:
-    """Search along one parameter, by halving the highest gaps whose two ends differ in height."""
-
-    def points_at(places: Floats) -> Floats:
-        points = np.repeat(found.points[:, None], places.shape[1], axis=1)
-        points[..., axis] = places
-        return points
-
-    places, heights = found.points[:, axis, None], found.heights[:, None]
-    new = np.tile(np.linspace(0, 1, _LINE_POINTS), (len(places), 1))
-    for _ in range(_HALVINGS):
-        places = np.hstack([places, new])
-        heights = np.hstack([heights, _heights(surface, points_at(new), found.subjects)])
-        order = np.argsort(places, axis=1)
-        places, heights = (np.take_along_axis(one, order, 1) for one in (places, heights))
-        # A wide gap has more room for a surprise than a narrow one of the same height.
-        widths = np.log(np.diff(places) + 1e-300)
-        promise = np.maximum(heights[:, 1:], heights[:, :-1]) + _WORTH_OF_WIDTH * widths
-        gaps = np.argsort(np.where(np.diff(heights) != 0, -promise, np.inf), axis=1)[:, :_GAPS]
-        new = np.take_along_axis((places[:, 1:] + places[:, :-1]) / 2, gaps, 1)
-    best = np.take_along_axis(places, heights.argmax(axis=1)[:, None], 1)
-    return _Found(found.subjects, points_at(best)[:, 0], heights.max(axis=1))
+    return _Found(subjects[first], grid[*places][first], levels[first, 1])
 
 
 def _folded(places: Floats) -> Floats:
@@ -145,15 +109,15 @@ def _folded(places: Floats) -> Floats:
     return np.abs((places + 1) % 2 - 1)
 
 
-def _climbed(surface: Surface, found: _Found, size: float, effort: _Effort) -> _Found:
-    """Climb from each point by Nelder and Mead's method, with a first simplex of this size."""
-    starts, count = found.points, found.points.shape[1]
+def _climbed(surface: Surface, found: _Found, edges: Floats, effort: _Effort) -> _Found:
+    """Climb from each point by Nelder and Mead's method, along the `edges` of a first simplex."""
+    starts, count, size = found.points, len(edges), edges.max()
 
     def at(places: Floats, climbs: Whole) -> Floats:
         return _heights(surface, _folded(places), found.subjects[climbs])
 
-    inwards = np.where(starts > 0.5, -0.7, 0.7) * size
-    corners = starts[:, None] + np.eye(count + 1, count, -1) * inwards[:, None]
+    inwards = np.where(starts > 0.5, -0.7, 0.7)
+    corners = starts[:, None] + np.insert(edges, 0, 0.0, axis=0) * inwards[:, None]
     values = at(corners, np.arange(len(starts)))
     for _ in range(_MOST_MOVES * count):
         order = np.argsort(-values, axis=1, kind="stable")

@@ -1,6 +1,7 @@
 """A model's log-likelihood for each subject, at any values of its parameters."""
 
 import ctypes
+import math
 from collections.abc import Hashable, Iterator
 
 import numpy as np
@@ -11,6 +12,8 @@ from workbench.base.declare import InputError
 from workbench.engine.addresses import VECTOR_BYTES
 from workbench.engine.driver import arrived_by
 from workbench.engine.likelihood import (
+    LEADS,
+    LEADS_IN_VECTOR,
     REPLAY,
     WEIGH,
     ChanceFormula,
@@ -32,6 +35,7 @@ from workbench.kernels.layout import Floats
 
 _SEED = 1  # for the few agents whose learning draws something
 _STEPS_AT_ONCE = 1_000_000  # between checkpoints, and so between chances for Ctrl-C
+_POINTS_AT_ONCE = 128  # since even the lanes without a subject need room for their results
 REDRAW_MARGIN = 0.03  # of chances that no formula gives
 _LEAST_REDRAWN = 1e-4  # an arm that was never drawn may only be unlikely
 
@@ -48,24 +52,29 @@ class Surface:
         self._chances = aligned(max(map(len, plays.groups)), 1)
         self._replay = Replay(
             chances=self._chances.ctypes.data,
+            result_vectors=LEADS,
             arms=plays.problem.arms,
             least_lapse=model.lapse.low,
             most_lapse=model.lapse.high,
         )
 
-    def at(self, points: Floats, subjects: Whole) -> Floats:
-        """Return the log-likelihood and the best lapse, as two rows, for a subject at each point.
+    @property
+    def result_count(self) -> int:
+        """How many numbers a subject's results at one point are."""
+        return self._replay.result_vectors
 
-        `points` are in the unit cube, as [point, parameter]. `weigh_trials` says how an impossible
-        choice counts.
+    def at(self, points: Floats, subjects: Whole) -> Floats:
+        """Return the results of `weigh_trials` for a subject at each point, as [result, point].
+
+        `points` are in the unit cube, as [point, parameter].
         """
         pairs = zip(self.model.values_at(points), subjects, strict=True)
         return np.column_stack([self._asked(values, subject) for values, subject in pairs])
 
     def for_everyone(self, points: Floats) -> Floats:
-        """Return every subject's log-likelihood at these points, as [subject, point]."""
+        """Return every subject's results at these points, as [result, subject, point]."""
         subjects = range(len(self.plays.subjects))
-        return np.stack([self.at(points, np.full(len(points), one))[0] for one in subjects])
+        return np.stack([self.at(points, np.full(len(points), one)) for one in subjects], 1)
 
     def _asked(self, values: Floats, subject: int) -> Floats:
         play = self.plays.subjects[subject]
@@ -104,7 +113,8 @@ class Surface:
 
     def _weighed(self, trials: Whole, operation: int) -> Floats:
         """Return the results of some rows of `Trial`, as [trial, result, lane]."""
-        replay, results = self._replay, aligned(len(trials), 2)
+        replay, results = self._replay, aligned(len(trials), self.result_count)
+        results[:] = 0.0
         trials = np.ascontiguousarray(trials, np.int64)
         replay.trials, replay.trial_count = trials.ctypes.data, len(trials)
         replay.results = results.ctypes.data
@@ -120,6 +130,8 @@ class CompiledSurface(Surface):
         self._formula = formula
         self.is_quick = not isinstance(model.agent, Tabled)  # each setting has a table of its own
         self.is_smooth = formula.is_drawn
+        if not self.is_smooth:
+            self._replay.result_vectors += math.ceil(len(self._chances) / LEADS_IN_VECTOR)
         self._groups = np.array([[steps.ctypes.data, len(steps)] for steps in plays.groups])
         self._jobs: dict[Hashable, OutsideJob] = {}
         self._middle = self._part(model.values_at(np.full((1, len(model.ranges)), 0.5))[0])
@@ -149,9 +161,14 @@ class CompiledSurface(Surface):
         return self._tried(points, group[:, None])[np.arange(len(points)), 0, :, lane].T
 
     def for_everyone(self, points: Floats) -> Floats:
-        groups = np.tile(np.arange(len(self._groups)), (len(points), 1))
-        by_place = self._tried(points, groups)[:, :, 0].reshape(len(points), -1)
-        return by_place[:, self.plays.places].T
+        group, lane = np.divmod(self.plays.places, WIDTH)
+        results = np.empty((self.result_count, len(group), len(points)))
+        for first in range(0, len(points), _POINTS_AT_ONCE):
+            some = slice(first, first + _POINTS_AT_ONCE)
+            groups = np.tile(np.arange(len(self._groups)), (len(points[some]), 1))
+            tried = self._tried(points[some], groups)
+            results[..., some] = tried[:, group, :, lane].transpose(2, 0, 1)
+        return results
 
     def _tried(self, points: Floats, groups: Whole) -> Floats:
         """Try each point on its row of `groups`. Return [point, group, result, lane]."""
@@ -180,7 +197,7 @@ class CompiledSurface(Surface):
             checkpoint()
             results.append(self._weighed(trials[first : first + size], REPLAY))
             prepared.check()
-        return np.concatenate(results).reshape(*groups.shape, 2, WIDTH)
+        return np.concatenate(results).reshape(*groups.shape, -1, WIDTH)
 
     def _job_for(self, part: AgentPart) -> OutsideJob:
         """Point the replay at a job that has this agent's kernel and room for its state."""
