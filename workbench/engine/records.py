@@ -195,14 +195,33 @@ def trace_next_step(
     return record, rows
 
 
-def present_record(lineup: Lineup, memory: Floats, step: int) -> Record:
-    """Return a `Record` of the first run's current state, as both `choosing` and `learned`."""
-    run = memory[0, :, 0]
-    pieces = (piece for half in TapeLayout.of(lineup) for piece in half.values())
-    row = np.concatenate([run[start : start + size] for start, size in pieces])
-    record = read_tape(lineup, row, np.array([step])[0])
-    _add_shapes(lineup, record, _agent_shapes(lineup, memory), memory)
-    return record
+class Present:
+    """Reads the first run's current state, as both `choosing` and `learned`."""
+
+    def __init__(self, lineup: Lineup, memory: Floats) -> None:
+        self._lineup, self._memory = lineup, memory
+        pieces = (piece for half in TapeLayout.of(lineup) for piece in half.values())
+        self._places = np.concatenate([start + np.arange(size) for start, size in pieces])
+        self._row = np.empty(len(self._places))
+        self._moment: Moment | None = None  # kept only if all its arrays are views of the row
+
+    def record(self, step: int) -> Record:
+        """Return a `Record` that later steps leave unchanged."""
+        return self._decoded(self._memory[0, self._places, 0], step)
+
+    def moment(self, step: int) -> Moment:
+        """Return the agent's state far sooner than `record`. The next call overwrites it."""
+        self._row[:] = self._memory[0, self._places, 0]
+        moment = self._moment or self._decoded(self._row, step).choosing
+        if self._moment is None and not moment.problem.has_offers:
+            self._moment = None if _agent_shapes(self._lineup, self._memory) else moment
+        moment.t = np.array([step])[0]
+        return moment
+
+    def _decoded(self, row: Floats, step: int) -> Record:
+        record = read_tape(self._lineup, row, np.array([step])[0])
+        _add_shapes(self._lineup, record, _agent_shapes(self._lineup, self._memory), self._memory)
+        return record
 
 
 def _add_shapes(

@@ -36,7 +36,7 @@ from workbench.engine.contract import (
 )
 from workbench.engine.hosts import holding_interrupts
 from workbench.engine.outside import OutsideJob, outside_lineup, outside_part, start_agent
-from workbench.engine.records import Record, present_record
+from workbench.engine.records import Present, Record
 from workbench.engine.strip import Strip
 from workbench.kernels.lanes import WIDTH, first_lane
 from workbench.kernels.layout import EXTRAS, Floats
@@ -147,6 +147,7 @@ class SoloRun:
         self.strip = Strip(range(1))
         self._prepared = OutsideJob(lineup, self.strip, uncompiled)
         job, self.memory = self._prepared.job, self._prepared.memory
+        self._present = Present(lineup, self.memory)
         self.turns = Turns(job=ctypes.addressof(job), last_step=2**32 - 1)
         self.address = ctypes.addressof(self.turns)
         is_python = uncompiled or lineup.hosts_python
@@ -242,14 +243,14 @@ class SoloRun:
 
     def record(self) -> Record:
         """Return a `Record` with the current state as both `choosing` and `learned`."""
-        return present_record(self.lineup, self.memory, self.turns.step)
+        return self._present.record(self.turns.step)
 
     def exact_chances(self) -> Floats | None:
         """Return each arm's probability at the latest choice, or None if there is no formula."""
         if (named := self.named) is not None:
             return only(named, self.problem.arms)
         with np.errstate(all="ignore"):
-            chances = self.agent.chances(self.record().choosing)
+            chances = self.agent.chances(self._present.moment(self.turns.step))
         return None if chances is None else np.array(chances, np.float64)
 
     def state(self) -> SoloState:
