@@ -171,3 +171,18 @@ def test_ctrl_c_ends_an_endless_compiled_loop(tmp_path):
             assert process.returncode == 130
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize(
+    ("base", "name", "value", "cause"),
+    [
+        (wb.Bernoulli, "is_rate", True, "Mine.is_rate hides the method .* another name"),
+        (wb.Gaussian, "largest_sd", wb.param(2.0, "A limit."), "hides the method Testbed.largest"),
+        (wb.Gaussian, "bounds", (0, 1), "write it as a method"),
+        (wb.Ucb, "predicted_regret", 0.5, "hides the method Agent.predicted_regret"),
+        (wb.Ucb, "traits", 3, "Mine.traits must be a Traits"),
+    ],
+)
+def test_a_value_that_hides_what_the_engine_needs_is_refused_at_once(base, name, value, cause):
+    with pytest.raises(TypeError, match=cause):
+        type("Mine", (base,), {name: value, "__annotations__": {name: type(value)}})

@@ -1,12 +1,33 @@
 """Adjusts a user's agent or testbed class when it is defined, so that it needs no boilerplate."""
 
 import dataclasses
+import functools
 import inspect
 from collections.abc import Mapping
 from types import FunctionType
 from typing import Any, ClassVar
 
+from workbench.base.declare.origin import is_built_in
 from workbench.base.declare.param import Param, param, plain_declaration
+
+_NEVER_CALLED = ("learner",)  # methods that only users call, so a parameter may hide them
+
+
+def check_hides_nothing(kind: type) -> None:
+    """Raise `TypeError` if a value or a parameter hides a built-in method, or an agent's traits."""
+    for name, value in vars(kind).items():
+        owner = next((base for base in kind.__mro__[1:] if name in vars(base)), None)
+        if name.startswith("_") or name in _NEVER_CALLED or not (owner and is_built_in(owner)):
+            continue
+        hidden = getattr(owner, name)
+        is_method = callable(value) or isinstance(value, classmethod | functools.partialmethod)
+        if inspect.isroutine(hidden) and not is_method:
+            raise TypeError(
+                f"{kind.__name__}.{name} hides the method {owner.__name__}.{name}: give it "
+                "another name, or write it as a method"
+            )
+        if name == "traits" and not isinstance(value, type(hidden)):
+            raise TypeError(f"{kind.__name__}.traits must be a Traits: give yours another name")
 
 
 def declare_plain_defaults(kind: type, inherited: Mapping[str, Param]) -> None:

@@ -11,6 +11,7 @@ from workbench.base.declare.keywords import check_keys, unknown_key
 from workbench.base.declare.kinds import plain_key
 from workbench.base.declare.origin import DEFINED_IN, file_name, is_built_in
 from workbench.base.declare.own_classes import (
+    check_hides_nothing,
     declare_plain_defaults,
     inherit_fields,
     make_rules_static,
@@ -37,6 +38,7 @@ class Spec:
             cls.defined_in = file_name(cls)
             bases = [b for b in reversed(cls.__bases__) if issubclass(b, Spec) and b is not Spec]
             inherited = {name: one for base in bases for name, one in base.params().items()}
+            check_hides_nothing(cls)
             declare_plain_defaults(cls, inherited)
             make_rules_static(cls)
             inherit_fields(cls)
