@@ -325,3 +325,12 @@ def test_why_it_stopped_is_told_at_that_step_and_after():
     then, later = (explain(Watch.of(tracer, cell, step)) for step in (stop, 100))
     assert "It stops and names arm 2: its chance of being best reached 9" in then.update
     assert later.working.startswith(f"Stopped at step {stop}: its chance")
+
+
+def test_explore_then_commit_commits_although_another_run_stopped_while_exploring():
+    agent = wb.ExploreThenCommit(pulls=10, stop=wb.Posterior(confidence=0.9))
+    results = run(wb.Bernoulli(means=[0.4, 0.6]), agent, runs=8, steps=40)
+    assert 0 < np.count_nonzero(results.runs["stop_step"] < 15) < 8
+    for number in range(1, 9):
+        pulled = results.trace(run=number)["arm"]
+        assert np.count_nonzero(np.diff(pulled[20:])) <= 1  # a rule may yet name the other arm

@@ -75,16 +75,18 @@ class ExploreThenCommit(Agent):
 
     @staticmethod
     def choose(s: State, t: int, luck: Bits) -> Lanes:
-        if not any_lane(s.winner == NONE):  # all runs commit at the same step
+        committed = s.winner != NONE
+        if not any_lane(~committed):
             s.reason = COMMITTED
             return s.winner
-        if any_lane(fewest_rewards(s) < s.pulls):
-            s.reason = TURN
-            return lanes((t - 1) % s.arms)
-        for a in range(s.arms):
-            s.score[a] = s.total[a] / s.n[a]
-        s.winner = pick_largest(s, s.score, luck)
-        return s.winner
+        # Runs may commit at different steps: one may have stopped, or be in a rare segment.
+        due = ~committed & (fewest_rewards(s) >= s.pulls)
+        if any_lane(due):
+            for a in range(s.arms):
+                s.score[a] = where(due, s.total[a] / s.n[a], s.score[a])
+            s.winner = where(due, pick_largest(s, s.score, luck), s.winner)
+        s.reason = where(due, s.reason, where(committed, COMMITTED, TURN))
+        return where(committed | due, s.winner, (t - 1) % s.arms)
 
     def predicted_regret(
         self, testbed: Testbed, problem: Problem, steps: Floats
