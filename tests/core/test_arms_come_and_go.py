@@ -6,9 +6,10 @@ import pytest
 import workbench as wb
 from tests.core.helpers import assert_near, assert_same, ber, build, played, run
 from workbench.compiled import Family
+from workbench.engine.tracer import Tracer
 from workbench.features.stage.staged_run import StagedRun
 from workbench.results.theory import predictions
-from workbench.results.watch import explain
+from workbench.results.watch import Watch, explain
 
 MEANS = 0.9, 0.5, 0.1
 
@@ -99,3 +100,15 @@ def test_the_stage_and_the_reasons_count_only_the_arms_on_offer():
     assert told.working == "π = 0.2\namong the arms on offer, π = 1"
     assert "0.4 below the best arm's mean, among those on offer" in told.outcome
     assert wb.simulate(experiment).trace()["available_1"].tolist() == [1, 0]
+
+
+def test_chances_from_recent_pulls_leave_out_an_arm_that_has_left():
+    class First(wb.PythonAgent):
+        kind = "first"
+
+        def choose(self, t, available):
+            return available[0]
+
+    experiment = build(ber(0.5, 0.5, leaves=[5, 0]), First(), steps=9)
+    (cell,) = experiment.cells
+    assert Watch.of(Tracer(experiment, cell, 0), cell, 6).chances.tolist() == [0, 1]

@@ -100,7 +100,7 @@ class Watch:
             recent = history.arm
             if cell.problem.has_states:
                 recent = recent[history.context["segment"] == record.choosing.segment]
-            recent = recent[-RECENT_PULLS:]
+            recent = recent[record.available[recent]][-RECENT_PULLS:]
             chances = np.bincount(recent, minlength=cell.problem.arms) / len(recent)
             name = f"shares of {len(recent)} recent pulls"
         past = tracer.pulls(step), tracer.weights(step), tracer.episodes.until(step)
