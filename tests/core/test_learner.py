@@ -252,3 +252,14 @@ def test_a_users_parameter_may_have_the_name_of_a_newer_method():
     (cell,) = wb.Experiment(testbed=wb.Gaussian(), agents=[Wary(learner=2, caution=3)]).cells
     values = cell.agent.values(cell.problem)
     assert (values["learner"], values["caution"]) == (2, 3)
+
+
+def test_a_python_agent_that_can_do_without_features_may_have_a_stopping_rule():
+    class First(wb.PythonAgent):
+        kind = "first"
+
+        def choose(self, t, features=None):
+            return t % 2
+
+    learner = First(stop=wb.Posterior()).learner(**COINS)
+    assert taught(learner, *[(0, 1), (1, 0)] * 9).named == 0

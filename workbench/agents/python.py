@@ -62,6 +62,10 @@ class Hosted(Agent):
     def needs_context(self) -> bool:
         return self._needs("context")
 
+    def needs_arm_features(self) -> bool:
+        """Tell whether the agent cannot play without features for each arm."""
+        return self._needs("features")
+
     def reads_arm_features(self) -> bool:
         return self._names("features")
 
@@ -71,7 +75,7 @@ class Hosted(Agent):
         return 1 if self.has_copies() else 0
 
     def check_context(self, problem: Problem) -> None:
-        if self._needs("features") and not problem.arm_features:
+        if self.needs_arm_features() and not problem.arm_features:
             raise refuse(
                 "kind",
                 f"{self.kind} needs features for each arm, and the {problem.kind} testbed has "

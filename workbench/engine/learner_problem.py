@@ -44,7 +44,7 @@ def _count(key: str, value: Any, most: int) -> int:
 
 def _with_some_context(agent: Agent, problem: Problem) -> Problem:
     """Return a problem on which an agent can be checked before its first context is known."""
-    if isinstance(agent, Hosted) and agent.reads_arm_features():
+    if isinstance(agent, Hosted) and agent.needs_arm_features():
         problem = replace(problem, arm_features=2)
     if problem.segments or not (agent.needs_context() or agent.has_copies()):
         return problem
