@@ -16,6 +16,7 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import EXAMPLES, assert_same, ber, build, finish
+from tests.core.random_experiments import SEEDS, random_experiment
 from workbench.engine import python_jobs
 from workbench.engine.child_process.crew import Crew
 from workbench.engine.child_process.parcel import TiedError, pack_classes
@@ -114,6 +115,14 @@ def test_workers_take_over_a_long_job_and_change_no_bit(monkeypatch, capsys, cap
     assert [line.split()[1] for line in set(lines)] == ["1", "1", "1"]
     assert workers() <= earlier
     assert "OPENBLAS_NUM_THREADS" not in os.environ
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_a_random_experiment_is_the_same_in_workers(seed, caplog):
+    experiment = random_experiment(seed, in_python=True)[0].replace(runs=20, steps=STEPS)
+    expected = wb.simulate(experiment, threads=1).outcomes
+    assert_same(wb.simulate(experiment, threads=2).outcomes, expected)
+    assert not caplog.messages  # they would say why a class stayed in this process
 
 
 def test_what_a_class_does_late_in_a_run_happens_once_and_here(tmp_path, caplog, capsys):

@@ -8,6 +8,7 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import EXAMPLES, assert_same, build, det
+from tests.core.random_experiments import SEEDS, random_experiment
 from workbench import api
 from workbench.agents import AGENTS
 from workbench.engine.pools import Cluster
@@ -66,6 +67,14 @@ def test_a_python_testbed_and_its_horizons_travel_to_the_workers(cluster):
     experiment = build(pareto(), wb.Ucb(), runs=10, steps=wb.Sweep([5, 9]))
     remote = wb.simulate(experiment, scheduler=cluster.scheduler_address)
     assert_same(remote.outcomes, wb.simulate(experiment).outcomes)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_random_experiment_gives_the_local_numbers(cluster, seed):
+    experiment, _ = random_experiment(seed)
+    local = wb.simulate(experiment)
+    remote = wb.simulate(experiment, scheduler=cluster.scheduler_address)
+    assert_same(remote.outcomes, local.outcomes)
 
 
 def test_a_cluster_gives_the_local_numbers(cluster):

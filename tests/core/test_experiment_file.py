@@ -199,6 +199,10 @@ def test_any_name_number_and_seed_survive_saving(name, number, seed):
 
 
 SAMPLES = [everyone(testbed).to_data() for testbed in TESTBEDS.values()]
+SAMPLES += [
+    wb.load(preset).to_data() for preset in ("new-adverts", "corridor", "tic-tac-toe", "pendulum")
+]
+SAMPLES += [everyone(wb.ArmFeatures(arms=2, joins=[1, 5], leaves=[9, 0], awake=[0.5, 1])).to_data()]
 KEYS = sorted({"kind", "draw", "sweep", "at", "every", "start", "sd", "low", "means"})
 WORDS = [*BUILT_IN, "auto", "flat", "power", "linear", "switch", "sine", "normal", "poisson", ""]
 NUMBERS = st.sampled_from([0, 1, 2, -1, 0.5, 5e-324, 1e-300, 1e12, 10**30]) | st.floats()

@@ -11,10 +11,12 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QCheckBox, QDialog,
 
 import workbench
 from tests.gui.driving import choose, click, enter, pump, run_to_end, settle, until, wait
+from tests.teaching.classes import HOMEWORK
 from workbench.base.folders import RESOURCES
 from workbench.features.gallery.widgets.card import Card
 from workbench.features.importing.widgets.dialog import DataDialog
 from workbench.features.lessons.lessons import lessons
+from workbench.features.lessons.widgets.hand_in_dialog import HandInDialog
 from workbench.features.lessons.widgets.scene_plot import ScenePlot
 from workbench.features.plots.catalogue import PLOTS
 from workbench.gui.dialogs.picture import PictureDialog
@@ -30,13 +32,21 @@ TEXTS = ["0", "1", "0.3", "2", "7", "40", "-1", "", "abc", "1e9", "0.1 0.5 0.9",
 SLOW = ("Exercise 2.11", "Benchmark")
 KINDS = [
     "greedy", "epsilon-greedy", "ucb", "ucb1", "thompson", "gradient", "exp3", "majority",
-    "gittins", "bayes-optimal", "lin-ucb", "round-robin",
+    "gittins", "bayes-optimal", "lin-ucb", "round-robin", "lin-thompson", "explore-then-commit",
 ]  # fmt: skip
-TESTBEDS = ["gaussian", "bernoulli", "tie-game", "segments", "linear"]
+TESTBEDS = [
+    "gaussian", "bernoulli", "tie-game", "segments", "linear", "arm-features", "curve", "corridor",
+    "tic-tac-toe", "pendulum",
+]  # fmt: skip
 STOPS = [None, *({"kind": kind} for kind in ("z-test", "msprt", "posterior", "settled"))]
+TESTBED_KEYS = [
+    ("delay", 7), ("batch", 7), ("awake", 0.4), ("joins", [1, 20]), ("leaves", [30, 0]),
+    ("fresh", True), ("drift", {"kind": "switch", "every": 20}),
+]  # fmt: skip
 PRESETS = [
     "ten-armed", "tie-game", "holland", "abrupt-change", "batched-feedback", "figure-2-6",
     "when-to-stop", "linear-contest", "shop", "exercise-2-10", "best-possible",
+    "new-adverts", "feature-contest", "pricing", "corridor", "tic-tac-toe", "pendulum",
 ]  # fmt: skip
 LOGS = ["shop", RESOURCES / "examples" / "synthetic-ab-log.toml"]
 OWN_CODE = """import workbench
@@ -44,7 +54,7 @@ OWN_CODE = """import workbench
 class Restless(workbench.PythonAgent):
     kind = "restless"
 
-    def choose(self, t):
+    def choose(self, t, available, context=None, features=None):
         return {arm}
 
 class Coins(workbench.PythonTestbed):
@@ -55,6 +65,18 @@ class Coins(workbench.PythonTestbed):
 
     def pay(self, arm, t, rng):
         return float(rng.random() < [0.3, 0.6][arm])
+
+class Stall(Coins):
+    kind = "stall"
+
+    def context(self, t, rng):
+        return rng.normal(size=2)
+
+    def available(self, t, rng):
+        return [0, 1][: 1 + t % 2]
+
+    def features(self, t, rng):
+        return rng.normal(size=(2, 3))
 """
 COMMANDS = [
     *["run"] * 5, *["undo"] * 4, "redo", "step", "step", "back", "reset", "faster", "faster",
@@ -168,6 +190,26 @@ def page_actions(window, rng):
                 window.stage.game.pull(rng.randrange(len(game.testbed.arm_names())))
         poke(window.stage)
 
+    def play_the_agent():
+        window.filing.start_from(workbench.load("tic-tac-toe", runs=8, steps=500))
+        window.commands["game"].trigger()
+        wait(0.2)
+        for _ in range(5):
+            QTest.keyClicks(window.stage.match.view, rng.choice("123456789"))
+            poke(window.stage.match)
+
+    def do_homework():
+        window.open_lesson(HOMEWORK)
+        learn = window.workspaces.page("learn")
+        until(lambda: learn.answers)
+        enter(learn.header.student, rng.choice(["Ada", "学生", ""]))
+        for _ in range(4):
+            learn.proceed()
+            poke(learn)
+        click(learn.header.hand_in)
+        for form in window.findChildren(HandInDialog):
+            poke(form)
+
     def by_hand():
         window.workspaces.show_pane("stage")
         window.stage.modes.setCurrentIndex(2)
@@ -214,7 +256,8 @@ def page_actions(window, rng):
             for form in window.findChildren(PictureDialog):
                 poke(form, QLineEdit.setText)  # Enter would save
 
-    return [play, by_hand, study_a_lesson, plan, import_a_file, read_a_test, restyle_a_picture]
+    on_stage, learning = [play, play_the_agent, by_hand], [study_a_lesson, do_homework]
+    return [*on_stage, *learning, plan, import_a_file, read_a_test, restyle_a_picture]
 
 
 def feature_actions(window, rng, folder):
@@ -226,13 +269,13 @@ def feature_actions(window, rng, folder):
             document.set(("agents", window.agents.current, key), rng.choice(values), "edit")
 
     def set_for_testbed():
-        key = rng.choice(["delay", "batch"])
-        document.set((*document.testbed_path, key), rng.choice([None, 7]), "edit")
+        key, value = rng.choice(TESTBED_KEYS)
+        document.set((*document.testbed_path, key), rng.choice([None, value, value]), "edit")
 
     def load_own_code():
         """One of the agents pulls an arm that there is not."""
         file = folder / "restless.py"
-        file.write_text(OWN_CODE.format(arm=rng.choice(["t % 2", "0", "-5"])))
+        file.write_text(OWN_CODE.format(arm=rng.choice(["t % 2", "available[-1]", "-5"])))
         document.update({("runs",): 8, ("steps",): 60}, "shorten")
         window.agent_files.load(file)
 
@@ -246,6 +289,8 @@ def feature_actions(window, rng, folder):
         replay_or_resample,
         lambda: set_for_agent("stop", STOPS),
         lambda: set_for_agent("per_segment", [None, None, True]),
+        lambda: set_for_agent("lookahead", [None, 0.9]),
+        set_for_testbed,
         set_for_testbed,
         lambda: document.set(("steps",), rng.choice([60, {"sweep": [30, 90]}]), "edit"),
         lambda: click(window.testbed.list.add if document.lists_testbeds else window.testbed.add),

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tests.teaching.classes import HOMEWORK
 from tests.teaching.writing import HEAD, shown, written
 from workbench.base.declare import InputError
 from workbench.features.lessons.checking import check_maths, lesson_faults
@@ -169,7 +170,6 @@ def test_text_stays_text(tmp_path):
     assert set(re.findall(r"<(\w+)", page)) == {"p", "span", "code"}
 
 
-PIECES = re.findall(r"\w+|\s+|.", EVERY_KEY.read_text(encoding="utf-8"))
 ODD = ["", "0", "-1", "1e400", "nan", "[]", "{}", '""', "true", "{{", "$", "\n## ", "\n- ", "[[1]]"]
 
 
@@ -179,9 +179,10 @@ ODD = ["", "0", "-1", "1e400", "nan", "[]", "{}", '""', "true", "{{", "$", "\n##
 @given(st.randoms(use_true_random=False, note_method_calls=False))
 def test_a_damaged_lesson_is_shown_or_refused(qapp, tmp_path, luck):
     shutil.copytree(EVERY_KEY.parent, tmp_path, dirs_exist_ok=True)
-    pieces = list(PIECES)
+    source = luck.choice([EVERY_KEY, HOMEWORK]).read_text(encoding="utf-8")
+    pieces = re.findall(r"\w+|\s+|.", source)
     for _ in range(luck.randint(1, 2)):
-        pieces[luck.randrange(len(pieces))] = luck.choice(luck.choice([ODD, PIECES]))
+        pieces[luck.randrange(len(pieces))] = luck.choice(luck.choice([ODD, pieces]))
     (tmp_path / "a.md").write_text("".join(pieces), encoding="utf-8")
     refusal = "line 1: nothing was refused"
     try:
