@@ -57,6 +57,7 @@ def own_kinds(rng):
             return rng.random() < self.means[arm]
 
     class Market(Family):
+        @staticmethod
         def pay(s, arm, mean, t, luck):
             return mean + normal(luck)
 
@@ -152,10 +153,11 @@ def accepted(data, refusals):
     try:
         return wb.Experiment.from_data(data).ready()
     except wb.InputError as refusal:
-        assert str(refusal).isprintable()
-        assert refusal.faults[0].path, refusal
-        refusals.append(refusal.faults[0])
-        return None
+        message, fault = str(refusal), refusal.faults[0]
+    assert message.isprintable()
+    assert fault.path, message
+    refusals.append(fault)
+    return None
 
 
 def random_experiment(seed, in_python=False):

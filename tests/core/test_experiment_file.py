@@ -202,7 +202,8 @@ SAMPLES = [everyone(testbed).to_data() for testbed in TESTBEDS.values()]
 SAMPLES += [
     wb.load(preset).to_data() for preset in ("new-adverts", "corridor", "tic-tac-toe", "pendulum")
 ]
-SAMPLES += [everyone(wb.ArmFeatures(arms=2, joins=[1, 5], leaves=[9, 0], awake=[0.5, 1])).to_data()]
+COMING_AND_GOING = wb.ArmFeatures(arms=2, joins=[1, 5], leaves=[9, 0], awake=[0.5, 1])
+SAMPLES += [wb.Experiment(testbed=COMING_AND_GOING, agents=[wb.LinUcb(), wb.Ucb()]).to_data()]
 KEYS = sorted({"kind", "draw", "sweep", "at", "every", "start", "sd", "low", "means"})
 WORDS = [*BUILT_IN, "auto", "flat", "power", "linear", "switch", "sine", "normal", "poisson", ""]
 NUMBERS = st.sampled_from([0, 1, 2, -1, 0.5, 5e-324, 1e-300, 1e12, 10**30]) | st.floats()

@@ -1,6 +1,5 @@
 """Checks that Qt can start. If it cannot, Qt aborts the process and raises no exception."""
 
-import builtins
 import contextlib
 import ctypes
 import os
@@ -50,16 +49,6 @@ def _x_server_answers() -> bool:
     failed = xcb.xcb_connection_has_error(connection)
     xcb.xcb_disconnect(connection)
     return not failed
-
-
-def import_pyside() -> None:
-    """Import PySide, and remove its import hook, which reads the source of every later module.
-
-    The hook serves only `from __feature__ import …`, which renames Qt's methods.
-    """
-    import PySide6.QtCore  # noqa: F401
-
-    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
 
 
 def require_qt(display: bool) -> None:

@@ -1,5 +1,6 @@
 """Starts and ends the application."""
 
+import builtins
 import gc
 import signal
 import sys
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from workbench.base.exiting import exit_at_once
 from workbench.base.files import open_missing_streams
-from workbench.base.qt import import_pyside, require_qt
+from workbench.base.qt import require_qt
 from workbench.features.lessons import LESSON_SUFFIX
 
 if TYPE_CHECKING:
@@ -21,6 +22,16 @@ _WARM_AFTER_MILLISECONDS = 2000
 # How long a thread waits before it asks for the interpreter lock. The engine's threads need the
 # lock only briefly. Windows rounds the wait to milliseconds, and a wait of 0 would spin.
 _SWITCH_SECONDS = 0.001 if sys.platform == "win32" else 0.00005
+
+
+def _import_pyside() -> None:
+    """Import PySide, and remove its import hook, which reads the source of every later module.
+
+    The hook serves only `from __feature__ import …`, which renames Qt's methods.
+    """
+    import PySide6.QtCore  # noqa: F401
+
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
 
 
 def start(
@@ -47,7 +58,7 @@ def start(
         from workbench.session.warming import start_first_kernels
 
         start_first_kernels()
-    import_pyside()
+    _import_pyside()
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 

@@ -37,7 +37,7 @@ _MARKERS = ((12, 0.0, 1.0), (4, 0.125, 1.2), (3, 0.75, 1.35), (4, 0.0, 1.3), (3,
 
 
 def draw_marks(marks: Sequence[Mark], axes: Axes) -> None:
-    """Draw the error bands, the heat-map tiles and the hairlines, and then the other marks in order."""
+    """Draw the error bands, heat-map tiles and hairlines, and then the other marks in order."""
     _draw_bands(banded(marks), axes)
     _draw_tiles([mark for mark in marks if isinstance(mark, HeatTile)], axes)
     hairlines = [mark for mark in marks if isinstance(mark, Line) and mark.width == HAIRLINE]
