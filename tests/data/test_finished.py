@@ -323,23 +323,6 @@ def test_one_huge_sale_gets_a_note_only_if_the_verdict_hangs_on_it():
         assert analysis.notes == [f"{note} Check that row."] * is_noted
 
 
-@pytest.mark.parametrize("arms", [2, 3])
-def test_a_win_that_hangs_on_one_huge_sale_is_not_named(arms):
-    noise = stats.norm.ppf((np.arange(2000) + 0.5) / 2000) * 5
-    reward = np.concatenate([noise + mean for mean in (50, 50.3, 49)[:arms]])
-    arm = np.repeat(np.arange(arms), 2000)
-    control = "C" if arms == 3 else "A"
-    assert log(arm, reward, control=control).winner is None
-    reward[3000] = 120
-    analysis = log(arm, reward, control=control)
-    assert stats.ttest_ind(reward[arm == 0], reward[arm == 1]).pvalue < 0.05
-    assert (analysis.winner, analysis.beats_control) == (None, ["B", "A"] if arms == 3 else [])
-    assert analysis.verdict.startswith('"B" beats "C"' if arms == 3 else "No winner: the lead")
-    assert "120 in row 3,002: without it, no variant wins" in analysis.notes[0]
-    reward[arm == 1] += 1
-    assert log(arm, reward, control=control).winner == "B"
-
-
 def test_the_report_is_one_file_in_which_names_stay_text(tmp_path):
     names = ["<script>x</script>", '=1+1 & "b"']
     analysis = counts((400, 10_000), (500, 10_000), names=names)

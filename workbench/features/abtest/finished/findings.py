@@ -2,7 +2,6 @@
 
 import functools
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -31,28 +30,6 @@ class Intervals:
 
     def of(self, arm: int) -> tuple[float, float, float]:
         return float(self.value[arm]), float(self.low[arm]), float(self.high[arm])
-
-
-class Judgement(NamedTuple):
-    winner: int | None
-    beats_control: list[int]  # the best first
-
-
-class Outlier(NamedTuple):
-    """One huge reward, without which the test would be judged otherwise."""
-
-    entry: int  # its index in the log
-    with_it: Judgement
-    without_it: Judgement
-
-    @property
-    def agreed(self) -> Judgement:
-        """What holds both with the reward and without it."""
-        winner, beats = self.with_it
-        return Judgement(
-            winner if winner == self.without_it.winner else None,
-            [arm for arm in beats if arm in self.without_it.beats_control],
-        )
 
 
 class Findings:
@@ -86,9 +63,7 @@ class Findings:
         self.are_bandit_totals = facts.is_adaptive and not self.periods and log.chance is None
         self._contest = self._contest_of(self.rewards)
         self.leader = self._contest.leader
-        judged = self._judge(self._contest)
-        self.outlier = self._deciding_outlier(judged)
-        self.winner, self.beats_control = self.outlier.agreed if self.outlier else judged
+        self.winner, self.beats_control = self._judge(self._contest)
 
     def _contest_of(self, rewards: Rewards) -> Contest:
         gains = rewards.negated() if self.sign < 0 else rewards
@@ -96,18 +71,18 @@ class Findings:
         periods = whole if self._period is None else gains.tally(self._period)
         return Contest(whole, periods, gains.values, self.facts.is_within, self.facts.is_adaptive)
 
-    def _judge(self, contest: Contest) -> Judgement:
+    def _judge(self, contest: Contest) -> tuple[int | None, list[int]]:
+        """Return the winner, and the variants that beat the control, the best first."""
         if self.flaw or self.are_bandit_totals:
-            return Judgement(None, [])
+            return None, []
         winner = contest.winner(self.alpha)
         if self.control is None:
-            return Judgement(winner, [])
+            return winner, []
         lifts = contest.lifts(self.control)
         beats = is_ahead_of_control(lifts, len(self.labels), self.alpha)
         if winner not in (None, self.control):
             beats[winner] = True
-        best_first = sorted(np.flatnonzero(beats).tolist(), key=lambda arm: -lifts.value[arm])
-        return Judgement(winner, best_first)
+        return winner, sorted(np.flatnonzero(beats).tolist(), key=lambda arm: -lifts.value[arm])
 
     def gains(self, reference: int) -> Lifts:
         """Return each variant's lift over the variant `reference`. Positive means better."""
@@ -170,8 +145,11 @@ class Findings:
         """Whether the lifts vary from period to period more than chance allows."""
         return bool(self.gains(self.reference).vary.any())
 
-    def _deciding_outlier(self, judged: Judgement) -> Outlier | None:
-        """Find a single huge reward that changes the verdict, or return None if there is none."""
+    def deciding_entry(self) -> tuple[int, int | None] | None:
+        """Find a single outlier that changes the verdict, or return None if there is none.
+
+        The result is the outlier's index in the log, and the winner without it (or None).
+        """
         rewards = self.rewards
         size = len(rewards.reward)
         if rewards.values or rewards.repeats is not None or size < 4:
@@ -183,9 +161,9 @@ class Findings:
             return None
         repeats = np.ones(size)
         repeats[at] = 0.0
-        winner, beats = without = self._judge(self._contest_of(replace(rewards, repeats=repeats)))
-        is_same = winner == judged.winner and set(beats) == set(judged.beats_control)
-        return None if is_same else Outlier(at, judged, without)
+        winner, beats = self._judge(self._contest_of(replace(rewards, repeats=repeats)))
+        is_same = winner == self.winner and set(beats) == set(self.beats_control)
+        return None if is_same else (at, winner)
 
 
 def _rewards_of(facts: Facts) -> Rewards:

@@ -70,12 +70,6 @@ def verdict(found: Findings) -> Verdict:
         return Verdict(f"{name} wins", reason, f"{verb} {name}.")
     if found.beats_control:
         return _improvement(found, found.beats_control[0], rivals)
-    if found.outlier and found.outlier.with_it != found.outlier.agreed:
-        return Verdict(
-            "No winner: the lead hangs on one reward",
-            f"{_lead(found, leader, rivals[0])} Without one huge reward, that is not clear.",
-            f"{_keep(found)}Correct that reward if it is wrong. If it is right, collect more data.",
-        )
     return _no_winner(found, rivals[0])
 
 
@@ -83,9 +77,9 @@ def _improvement(found: Findings, best: int, rivals: Sequence[int]) -> Verdict:
     """Return the verdict for when `best` beats the control, but no variant beats all others."""
     name, control = _name(found, best), found.reference
     beaten = is_beaten(found.gains(best), found.alpha)
-    others = [one for one in [found.leader, *rivals] if one != best]
-    # All seem to be beaten if an outlier alone would make it the winner.
-    close = _listed(found, [one for one in others if not beaten[one]] or others[:1])
+    close = _listed(
+        found, [one for one in [found.leader, *rivals] if one != best and not beaten[one]]
+    )
     return Verdict(
         f"{name} beats {_name(found, control)}, but the best is not yet known",
         f"{_lead(found, best, control)} {_against_control(found, best)} "
@@ -94,12 +88,9 @@ def _improvement(found: Findings, best: int, rivals: Sequence[int]) -> Verdict:
     )
 
 
-def _keep(found: Findings) -> str:
-    return "" if found.control is None else f"Keep {_name(found, found.control)} for now. "
-
-
 def _no_winner(found: Findings, rival: int) -> Verdict:
-    leader, control, keep = found.leader, found.control, _keep(found)
+    leader, control = found.leader, found.control
+    keep = "" if control is None else f"Keep {_name(found, control)} for now. "
     behind = found.gains(leader)
     if math.isnan(behind.p_value[rival]):
         reason = f"{_listed(found, sorted([leader, rival]))} cannot be compared"
@@ -166,12 +157,10 @@ def cautions(found: Findings) -> list[str]:
             "The lifts vary from period to period more than chance allows, so the plausible "
             "ranges come from that variation."
         )
-    if outlier := found.outlier:
-        entry, winner = outlier.entry, outlier.without_it.winner
+    if deciding := found.deciding_entry():
+        entry, winner = deciding
         log = found.facts.log
-        without = "no variant wins" if winner is None else f"{_name(found, winner)} wins"
-        if winner == outlier.with_it.winner:
-            without = "other variants beat the control"
+        without = "it differs" if winner is None else f"{_name(found, winner)} wins"
         notes.append(
             f"The verdict hangs on one reward, {numeral(log.reward[entry])} in row "
             f"{log.row[entry]:,}: without it, {without}. Check that row."
