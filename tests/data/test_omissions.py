@@ -21,7 +21,7 @@ def test_row_numbers_are_those_that_a_spreadsheet_shows(tmp_path):
 
 
 def test_many_rows_are_counted_and_the_first_are_named(tmp_path):
-    (note,) = read(tmp_path, "arm,reward\na,1\n" + "a,NA\n" * 1200, **LOG, gaps="skip").notes
+    (note,) = read(tmp_path, "arm,reward\na,1\n" + "a,NA\n" * 1200, **LOG).notes
     assert note.startswith("1,200 rows have no usable reward and are left out: row 3 ")
     assert note.endswith('12 ("NA") and 1,190 more.')
 

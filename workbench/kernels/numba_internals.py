@@ -394,7 +394,7 @@ class _Target(cpu.CPUContext):
 
     def __init__(self) -> None:
         usual = cpu_target.target_context
-        vars(self).update(vars(usual))
+        self.__dict__.update(vars(usual))
         self.typing_context = _RememberingContext()
         self.error_model = callconv.create_error_model(RULE_OPTIONS["error_model"], usual)
         self.compile_subroutine = usual.compile_subroutine  # numba's helpers return a status

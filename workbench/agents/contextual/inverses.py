@@ -62,7 +62,8 @@ def copy_pulled(s: State, into: Row, rows: Field, arm: Lanes) -> None:
             into[at] = own[at]
     elif s.arms <= WIDTH:
         for at in range(len(into)):
-            value, other = rows[0][at], lanes(0.0)
+            value: Lanes = rows[0][at]
+            other = lanes(0.0)
             for a in range(1, s.arms):
                 other += 1.0
                 value = where(arm == other, rows[a][at], value)

@@ -32,13 +32,14 @@ def settle_gaps(
         rows = table.name_rows(shortened, at)
         raise ask("gaps", f"a reward is shortened in {rows}. Write it in full.", _LEAVE_OUT)
     absent &= ~_is_declared_missing(table, at)
-    empty = _empty_among(absent, table, at)
+    blank = absent & ~table.contains(at, r"\S")
+    empty = blank | _words_for_nothing(absent, blank, table, at)
     if gaps == "zero":
         rewards[empty] = 0.0
-    elif _may_mean_zero(table.kept, empty, rewards, arms, for_verdict):
+    elif _may_mean_zero(table.kept, empty if for_verdict else blank, rewards, arms, for_verdict):
         reason = f"{empty.sum():,} rows have an empty reward. What does empty mean?"
         raise ask("gaps", reason, Answer("A reward of 0", {"gaps": "zero"}), _LEAVE_OUT)
-    elif _may_mean_zero(table.kept, absent, rewards, arms, for_verdict):
+    elif for_verdict and _may_mean_zero(table.kept, absent, rewards, arms, for_verdict):
         rows = table.name_rows(absent & ~empty, at)
         raise ask("gaps", f"the reward is no number in {rows}. If it is 0, write 0.", _LEAVE_OUT)
 
@@ -64,15 +65,14 @@ def _is_declared_missing(table: Table, at: int) -> Flags:
     return table.contains(at, _whole(declared)) | table.contains(at, "[0-9]")
 
 
-def _empty_among(absent: Flags, table: Table, at: int) -> Flags:
-    """Return a mask of the absent rewards that are the file's way of writing nothing.
+def _words_for_nothing(absent: Flags, blank: Flags, table: Table, at: int) -> Flags:
+    """Return a mask of the absent rewards that are the file's word for nothing.
 
     A database writes NULL where a spreadsheet leaves a blank. In a file that mostly has blanks,
     such a word says something else.
     """
-    blank = absent & ~table.contains(at, r"\S")
     words = absent & table.contains(at, _whole(_WORDS_FOR_NOTHING))
-    return blank | words if words.sum() > blank.sum() else blank
+    return words if words.sum() > blank.sum() else np.zeros_like(words)
 
 
 def _whole(patterns: Sequence[str]) -> str:
