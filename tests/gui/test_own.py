@@ -103,7 +103,8 @@ def test_a_python_agent_fails_by_line_and_is_reloaded(window, tmp_path, answer):
 @pytest.mark.parametrize(
     ("keys", "verdict"), [("1" * 50, "You maximised"), ("1112111221" * 5, "You matched")]
 )
-def test_playing_the_tie_game(new_window, tmp_path, answer, keys, verdict):
+def test_playing_the_tie_game(new_window, tmp_path, answer, monkeypatch, keys, verdict):
+    monkeypatch.setattr("random.randrange", lambda *_: 1)  # a game is of a random run
     window = new_window("tie-game")
     window.commands["game"].trigger()
     game = window.stage.game

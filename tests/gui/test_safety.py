@@ -6,7 +6,7 @@ import sys
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QMessageBox, QWidget
 
-from tests.gui.driving import click, dialog, enter, present, run_to_end, settle, until, wait
+from tests.gui.driving import choose, click, dialog, enter, present, run_to_end, settle, until, wait
 from workbench.base import folders
 from workbench.gui.dialogs.results import ResultsDialog
 from workbench.gui.shell import error_log
@@ -144,9 +144,8 @@ def test_edits_to_a_users_own_testbed_come_back_and_its_code_waits(
 def test_a_testbed_that_is_not_loaded_can_be_replaced(window):
     window.document.set_testbed({"kind": "absent", "gap": 2}, "change testbed")
     kinds = window.testbed.kind
-    for kind in ("absent", "bernoulli"):
-        kinds.setCurrentIndex([*TESTBEDS.members, "absent"].index(kind))
-        kinds.activated.emit(kinds.currentIndex())
+    for kind, shown in (("absent", "absent"), ("bernoulli", TESTBEDS.find("bernoulli").title)):
+        choose(kinds, shown)
         assert window.document.testbed["kind"] == kind
     assert window.document.value
 

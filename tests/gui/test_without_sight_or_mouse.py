@@ -1,6 +1,7 @@
 """The main window as a screen reader finds it, and as the keyboard reaches it."""
 
 import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
 from PySide6.QtTest import QTest
@@ -127,6 +128,6 @@ def test_the_keys_pick_a_point_of_a_study_and_zoom_and_seek_in_a_curve(window):
     assert window.study_focus.cell.agent.c == 2
     press("reward", Qt.Key.Key_Right, Qt.Key.Key_Right, Qt.Key.Key_Plus)
     x = window.docks.views["optimal"].chart.x
-    assert x.high - x.low == 50
+    assert x.high - x.low == pytest.approx(50)
     press("reward", Qt.Key.Key_Minus, Qt.Key.Key_Return)
     assert window.transport.position == 6

@@ -161,7 +161,7 @@ def twin_bits(both: Lanes) -> Bits:
 
 def as_twins(pattern: Bits) -> Lanes:
     """Reinterpret 64 bits as a pair of single-precision numbers (twins)."""
-    return _lanes(vector(pattern, np.uint64).view(np.float32))
+    return _lanes(np.full(WIDTH, vector(pattern), np.uint64).view(np.float32))
 
 
 def halves(pattern: Bits) -> Lanes:

@@ -11,6 +11,7 @@ import numba
 import numpy as np
 
 from workbench.kernels import reach
+from workbench.kernels.fingerprint import fingerprint
 from workbench.kernels.numba_internals import jit_options
 
 
@@ -44,7 +45,7 @@ class RuleCopy:
         code = function.__code__
         names = reach.names_in(function.__code__)
         outside = reach.outside_values(function)
-        if reach.is_built_in(function) and not reach.users_functions(function):
+        if reach.is_built_in(function) and fingerprint(function).is_built_in:
             # It cannot change, so what numba has compiled for an earlier kernel is used again.
             self._copies[function] = function
             for value in outside.values():

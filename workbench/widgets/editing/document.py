@@ -236,7 +236,8 @@ class Document(Draft):
         # Checking a user's testbed would run its code on the GUI thread.
         if old and not new.is_users_own():
             for name, value in self.testbed.items():
-                carried = name in new.params() and value != plain(old.default(name))
+                is_shared = name in new.params() and name in old.params()
+                carried = is_shared and value != plain(old.default(name))
                 if carried and _is_valid(new, {**testbed, name: value}):
                     testbed[name] = value
         self.set_testbed(testbed, "change testbed")

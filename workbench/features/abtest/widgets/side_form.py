@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.widgets.look import look
 from workbench.widgets.widgets import scrolling
 
-_WIDTH = 292
+_WIDTH = 278
 
 
 def side_form(form: QWidget) -> QWidget:
