@@ -112,7 +112,9 @@ def test_playing_the_tie_game(new_window, tmp_path, answer, monkeypatch, keys, v
     assert not window.testbed.isVisible()  # it would give the odds away
     QTest.keyClicks(game.view, keys)
     assert game.news.text().startswith(verdict)
-    until(game.fits.isVisible)
+    until(lambda: not game.likeness.text().startswith("Finding out"))
+    # Fifty choices of a matcher fit every agent about as well, and a table would show nothing.
+    assert game.fits.isVisible() == (verdict == "You maximised")
     assert ("probability matching" in game.likeness.text()) == (verdict == "You matched")
     answer("file_to_write", tmp_path / "mine.csv")
     click(game.export)
