@@ -104,7 +104,7 @@ def test_a_python_agent_fails_by_line_and_is_reloaded(window, tmp_path, answer):
     ("keys", "verdict"), [("1" * 50, "You maximised"), ("1112111221" * 5, "You matched")]
 )
 def test_playing_the_tie_game(new_window, tmp_path, answer, monkeypatch, keys, verdict):
-    monkeypatch.setattr("random.randrange", lambda *_: 1)  # a game is of a random run
+    monkeypatch.setattr("random.randrange", lambda *_: 2)  # a game is of a random run
     window = new_window("tie-game")
     window.commands["game"].trigger()
     game = window.stage.game
@@ -112,9 +112,7 @@ def test_playing_the_tie_game(new_window, tmp_path, answer, monkeypatch, keys, v
     assert not window.testbed.isVisible()  # it would give the odds away
     QTest.keyClicks(game.view, keys)
     assert game.news.text().startswith(verdict)
-    until(lambda: not game.likeness.text().startswith("Finding out"))
-    # Fifty choices of a matcher fit every agent about as well, and a table would show nothing.
-    assert game.fits.isVisible() == (verdict == "You maximised")
+    until(game.fits.isVisible, 30)
     assert ("probability matching" in game.likeness.text()) == (verdict == "You matched")
     answer("file_to_write", tmp_path / "mine.csv")
     click(game.export)

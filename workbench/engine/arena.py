@@ -16,7 +16,9 @@ from numpy.typing import DTypeLike, NDArray
 
 Empty = Callable[[tuple[int, ...], DTypeLike], NDArray[Any]]  # as `numpy.empty`
 
-MARGIN_BYTES = 2048  # between two threads' arrays; more than a processor fetches ahead
+# A processor fetches ahead of a loop. If that takes another thread's data, both slow down.
+MARGIN_BYTES = 2048  # after an array that is read from one value to the next
+_WIDEST_MARGIN = 262_144  # after one that is read in long strides, as a tile is
 _BYTES = 20_000_000
 _spare: collections.deque[NDArray[np.uint8]] = collections.deque(maxlen=1)
 
@@ -39,7 +41,7 @@ class Arena:
         if self._used + size > _BYTES:
             return np.empty(shape, dtype)
         given = np.ndarray(shape, dtype, self._memory, self._used)
-        self._used += size + MARGIN_BYTES
+        self._used += size + min(size + MARGIN_BYTES, _WIDEST_MARGIN)
         return given
 
 
