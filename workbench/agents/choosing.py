@@ -165,13 +165,8 @@ def race_of(row: Row) -> Race:
     return race
 
 
-def winner(race: Race, row: Row, luck: Bits) -> Lanes:
-    """Return the index of the row's largest value, breaking ties at random.
-
-    `race` must be `race_of(row)`.
-    """
-    if not any_lane(race.rival == race.lead):
-        return race.arm
+def _one_of_tied(race: Race, row: Row, luck: Bits) -> tuple[Lanes, Lanes]:
+    """Return a random one of the arms with the row's largest value, and how many have it."""
     ties = lanes(0.0)
     for a in range(len(row)):
         ties += lanes(row[a] == race.lead)
@@ -180,7 +175,17 @@ def winner(race: Race, row: Row, luck: Bits) -> Lanes:
     for a in range(len(row) - 1):
         seen += lanes(row[a] == race.lead)
         arm += lanes(seen <= skip)
-    return arm
+    return arm, ties
+
+
+def winner(race: Race, row: Row, luck: Bits) -> Lanes:
+    """Return the index of the row's largest value, breaking ties at random.
+
+    `race` must be `race_of(row)`.
+    """
+    if not any_lane(race.rival == race.lead):
+        return race.arm
+    return _one_of_tied(race, row, luck)[0]
 
 
 def argmax(row: Row, luck: Bits) -> Lanes:
@@ -199,8 +204,12 @@ def pick_winner(s: State, race: Race, row: Row, luck: Bits) -> Lanes:
         arm, ties = _leader_on_offer(s, row, luck)
         s.reason = where(ties > 1.0, TIE, LARGEST)
         return arm
-    s.reason = where((race.rival == race.lead) & (len(row) > 1), TIE, LARGEST)
-    return winner(race, row, luck)
+    s.reason = LARGEST
+    if not any_lane(race.rival == race.lead):
+        return race.arm
+    arm, ties = _one_of_tied(race, row, luck)
+    s.reason = where(ties > 1.0, TIE, LARGEST)
+    return arm
 
 
 def pick_largest(s: State, row: Row, luck: Bits) -> Lanes:
