@@ -166,6 +166,11 @@ class Canvas(ABC):
     def curve(self, x: Floats, y: Floats, pen: Pen) -> None:
         """Draw a line through the points, with a gap wherever a coordinate is NaN."""
 
+    def hairlines(self, x: Floats, rows: Floats, colours: Sequence[str]) -> None:
+        """Draw a thin curve over the same x for each row of y values."""
+        for y, colour in zip(rows, colours, strict=True):
+            self.curve(x, y, Pen(colour, self.hairline))
+
     @abstractmethod
     def polygon(
         self,

@@ -11,7 +11,6 @@ from workbench.figures.text import sentences, told_apart
 MARGIN, ROW = 8, 15
 _TITLE, _PANEL_TITLE = Font(13, bold=True), Font(bold=True)
 _GAP = 10  # pixels between legend entries
-_MORE = 55  # the room for "+3 more"
 
 
 def _look_of(mark: Mark) -> Hashable:
@@ -64,13 +63,14 @@ class ChartHeader:
     def _lay_out_keys(self, keys: Sequence[Mark], rows: int) -> None:
         if not keys:
             return
-        longest = self._room - 20 - (_MORE if len(keys) > rows else 0)
+        more = _GAP + self._ruler.width(f"+{len(keys)} more")
+        longest = self._room - 20 - (more if len(keys) > rows else 0)
         texts = told_apart([mark.name for mark in keys], longest, self._ruler.width)
         x, row = 0.0, 0
         for at, (mark, text) in enumerate(zip(keys, texts, strict=True)):
             width = mark.key_width + 4 + self._ruler.width(text)
             is_last_row = row == rows - 1
-            kept = _MORE if is_last_row and at < len(keys) - 1 else 0
+            kept = more if is_last_row and at < len(keys) - 1 else 0
             if x and x + width > self._room - kept:
                 if is_last_row:
                     self._add_key(x, row, None, f"+{len(keys) - at} more")

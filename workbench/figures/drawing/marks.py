@@ -124,12 +124,10 @@ def _draw_bands(lines: Sequence[Line], axes: Axes) -> None:
 
 def _draw_hairlines(lines: Sequence[Line], axes: Axes) -> None:
     """Draw a crowd of plain lines. Those that share their x are turned into pixels together."""
-    canvas = axes.canvas
     for _, group in itertools.groupby(lines, lambda line: id(line.x)):
         alike = list(group)
-        x = axes.x(alike[0].x)
-        for line, y in zip(alike, axes.y([line.y for line in alike]), strict=True):
-            canvas.curve(x, y, Pen(line.colour, canvas.hairline))
+        rows = axes.y([line.y for line in alike])
+        axes.canvas.hairlines(axes.x(alike[0].x), rows, [line.colour for line in alike])
 
 
 @_draw.register

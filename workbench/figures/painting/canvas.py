@@ -208,6 +208,18 @@ class QtCanvas(Canvas):
         else:
             self._painter.strokePath(pg.arrayToQPath(x, y, "finite"), _qt_pen(pen))
 
+    def hairlines(self, x: Floats, rows: Floats, colours: Sequence[str]) -> None:
+        if len(x) < 2 or not _are_finite(x, rows.sum(axis=0)):
+            super().hairlines(x, rows, colours)
+            return
+        polygon = _polygon(x, x)  # making one takes as long as drawing it
+        heights = pg.functions.ndarray_from_qpolygonf(polygon)[:, 1]
+        pens = {colour: _qt_pen(Pen(colour, self.hairline)) for colour in set(colours)}
+        for y, colour in zip(rows, colours, strict=True):
+            heights[:] = y
+            self._set_pen(pens[colour])
+            self._painter.drawPolyline(polygon)
+
     def polygon(
         self,
         x: Floats,
