@@ -39,7 +39,9 @@ class Pacer:
         """
         lagging, step, goal = _lagging(cohorts, goal)
         # Runs in plain Python may be in other processes, and their scores cost little beside them.
-        scored = any(cohort.lineup.hosts_python for cohort in lagging)
+        scored = hosts_python = any(cohort.lineup.hosts_python for cohort in lagging)
+        if hosts_python:  # showing a frame after every short chunk would halve their speed
+            seconds = max(seconds, self._pool.chunk_seconds)
         overheads = [one.overhead_seconds for one in lagging if one.overhead_seconds is not None]
         is_timed = len(overheads) == len(lagging)
         if step and not is_timed:
