@@ -76,6 +76,12 @@ def check_learner(experiment, cell):
         return  # a learner takes a segment or a list of numbers, but not both
     if not (problem.noise_sd > 0 or problem.bounds):
         return
+    if cell.agent.stop and problem.arm_features and cell.agent.reads_arm_features():
+        return  # a learner cannot know that the features will stay, so it refuses to name an arm
+    # A regression on the arms' features reads no context, and its learner refuses one.
+    has_context = problem.features and not (
+        problem.arm_features and cell.agent.traits.fits_regressions
+    )
     record = traced(experiment, cell, 0)
     learner = cell.agent.learner(
         problem.arms,
@@ -89,7 +95,7 @@ def check_learner(experiment, cell):
 
     def shown(at):
         return {
-            "context": contexts[at] if problem.features else None,
+            "context": contexts[at] if has_context else None,
             "features": record.arm_features[at] if problem.arm_features else None,
             "available": np.flatnonzero(record.available[at]) if problem.has_offers else None,
         }
