@@ -88,7 +88,7 @@ def check_learner(experiment, cell):
         bounds=problem.bounds,
         noise_sd=problem.noise_sd if problem.noise_sd > 0 else None,
         steps=problem.horizon,
-        segments=problem.segments or None,
+        segments=problem.segments if has_context and problem.segments else None,
         seed=experiment.seed,
     )
     contexts = record.choosing.segment.astype(int) if problem.segments else record.choosing.context
@@ -117,6 +117,8 @@ def check_fit(experiment, cell):
     problem, agent = cell.problem, cell.agent
     if problem.best_arm_varies or agent.needs_context() or agent.stop or not chance_formula(agent):
         return
+    if agent.kind == "pursuit":
+        return  # it breaks ties while it learns, and a fit cannot see how
     record, tracer = traced(experiment, cell, 0), Tracer(experiment, cell, 0)
     watches = (Watch.of(tracer, cell, step + 1) for step in range(problem.horizon))
     expected = sum(np.log(watch.chances[watch.arm]) for watch in watches)
