@@ -132,6 +132,14 @@ def test_another_numba_has_another_cache(monkeypatch):
     assert cache.toolchain.__wrapped__() != before
 
 
+def test_an_edit_in_any_folder_of_the_compiler_gives_another_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "__file__", str(tmp_path / "cache.py"))
+    before = cache.toolchain.__wrapped__()
+    (tmp_path / "inner").mkdir()
+    (tmp_path / "inner" / "passes.py").write_text("pass")
+    assert cache.toolchain.__wrapped__() != before
+
+
 def test_the_thread_that_waits_for_the_compiler_is_told(translations):
     heard = []
     listener = Supervisor()

@@ -12,15 +12,15 @@ from numba import extending, types
 
 from workbench.engine.driver import arrived_by
 from workbench.kernels import machine, processors
-from workbench.kernels import numba_internals as internals
 from workbench.kernels.compiler import compiled
 from workbench.kernels.lanes import RuleError
 from workbench.kernels.memory import PROTOTYPE
+from workbench.kernels.numba_internals import built_in_code, llvm_only, new_types, users_code
 from workbench.kernels.translate import translate
 
 
 def cfunc(function, kind="int64(int64)"):
-    return numba.cfunc(kind, **internals.RULE_OPTIONS)(function)
+    return numba.cfunc(kind, **llvm_only.RULE_OPTIONS)(function)
 
 
 class Seven:
@@ -29,28 +29,28 @@ class Seven:
 
 class SevenType(types.Dummy):
     def can_convert_to(self, _, other):
-        return internals.SAFE_CONVERSION if other == types.int64 else None
+        return new_types.SAFE_CONVERSION if other == types.int64 else None
 
 
 SEVEN = Seven()
 extending.typeof_impl.register(Seven)(lambda *_: SevenType("seven"))
 extending.register_model(SevenType)(extending.models.OpaqueModel)
 extending.lower_cast(SevenType, types.int64)(lambda c, *_: c.get_constant(types.int64, 7))
-internals.lower_as_placeholder(SevenType)
+new_types.lower_as_placeholder(SevenType)
 
 
-def test_no_other_file_imports_from_inside_numba():
+def test_no_other_folder_imports_from_inside_numba():
     imported = {}
-    for file in Path(internals.__file__).parents[1].rglob("*.py"):
+    for file in Path(machine.__file__).parents[1].rglob("*.py"):
         if "numba" in (text := file.read_text(encoding="utf-8")):
             for node in ast.walk(ast.parse(text)):
                 if isinstance(node, ast.Import | ast.ImportFrom):
                     for name in node.names:
                         imported.setdefault(getattr(node, "module", name.name), set()).add(
-                            file.name
+                            file.parent.name
                         )
     inside = {name for name in imported if name and name.startswith("numba.")} - {"numba.extending"}
-    assert set().union(*(imported[name] for name in inside)) == {"numba_internals.py"}
+    assert set().union(*(imported[name] for name in inside)) == {"numba_internals"}
 
 
 def test_a_placeholder_constant_converts_safely():
@@ -65,11 +65,11 @@ def test_a_call_can_be_typed_and_can_use_a_declared_function():
     def emit(context, builder, signature, args):
         kind = ir.FunctionType(args[0].type, [args[0].type])
         return builder.call(
-            internals.declare_function(builder.module, kind, "llvm.ctpop.i64"), args
+            new_types.declare_function(builder.module, kind, "llvm.ctpop.i64"), args
         )
 
-    typed = internals.signature(types.int64, types.int64)
-    internals.type_calls(ones_in, lambda given: typed if len(given) == 1 else None)
+    typed = new_types.signature(types.int64, types.int64)
+    new_types.type_calls(ones_in, lambda given: typed if len(given) == 1 else None)
     extending.lower_builtin(ones_in, types.int64)(emit)
     assert cfunc(lambda a: ones_in(a)).ctypes(0b1011) == 3
     with pytest.raises(numba.TypingError):
@@ -77,7 +77,7 @@ def test_a_call_can_be_typed_and_can_use_a_declared_function():
 
 
 def test_an_attribute_can_be_typed():
-    internals.type_attributes(SevenType, lambda _, name: types.int64 if name == "twice" else None)
+    new_types.type_attributes(SevenType, lambda _, name: types.int64 if name == "twice" else None)
     extending.lower_getattr(SevenType, "twice")(lambda c, *_: c.get_constant(types.int64, 14))
     assert cfunc(lambda a: SEVEN.twice).ctypes(0) == 14
     with pytest.raises(numba.TypingError):
@@ -94,7 +94,7 @@ def test_numba_compiles_even_when_disabled_and_does_not_optimise(monkeypatch):
     numba.config.reload_config()
     monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
     usual = numba.config.OPT
-    with internals.compiling_unoptimised():
+    with llvm_only.compiling_unoptimised():
         assert (numba.config.OPT, numba.config.DISABLE_JIT) == (0, False)
     assert (usual, True) == (numba.config.OPT, numba.config.DISABLE_JIT)
 
@@ -109,10 +109,10 @@ def test_the_options_of_a_jitted_function_are_read():
     def same(a):
         return a
 
-    lazy = internals.jit_options(numba.njit(fastmath=True, locals={"a": types.int32})(same))
+    lazy = users_code.jit_options(numba.njit(fastmath=True, locals={"a": types.int32})(same))
     assert (lazy["fastmath"], lazy["locals"]) == (True, {"a": types.int32})
     assert "signature_or_function" not in lazy
-    fixed = internals.jit_options(numba.njit("int64(int64)")(same))
+    fixed = users_code.jit_options(numba.njit("int64(int64)")(same))
     assert fixed["signature_or_function"] == [types.int64(types.int64)]
 
 
@@ -120,14 +120,14 @@ def test_an_overload_is_told_from_a_function_with_its_own_code():
     plain, jitable, overloaded = (lambda: 1), (lambda: 2), (lambda: 3)
     extending.register_jitable(jitable)
     extending.overload(overloaded)(lambda: lambda: 4)
-    assert list(map(internals.has_overload, (plain, jitable, overloaded))) == [False, False, True]
+    assert list(map(users_code.has_overload, (plain, jitable, overloaded))) == [False, False, True]
 
 
 def machine_code(kernel, *helpers):
     for function in (kernel, *helpers):
-        internals.register_built_in(function)
-    with internals.compiling_unoptimised():
-        module, name = internals.kernel_module(kernel)
+        built_in_code.register(function)
+    with llvm_only.compiling_unoptimised():
+        module, name = built_in_code.kernel_module(kernel)
     return machine.object_code(module, processors.host()), name
 
 

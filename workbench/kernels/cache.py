@@ -97,7 +97,7 @@ def toolchain() -> str:
     """Return a text that identifies the compiler: this folder's source, libraries and system."""
     import llvmlite
 
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
     facts = (
         hashlib.sha256(sources).hexdigest(),
         importlib.metadata.version("numba"),

@@ -52,7 +52,7 @@ class _Describer:
         if isinstance(value, FunctionType) and not reach.is_overloaded(value):
             return self._function(value)
         if reach.is_jitted(value):
-            from workbench.kernels.numba_internals import jit_options
+            from workbench.kernels.numba_internals.users_code import jit_options
 
             return ["jitted", repr(jit_options(value)), self.describe(value.py_func)]
         if isinstance(value, CodeType):

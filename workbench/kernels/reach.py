@@ -123,7 +123,7 @@ def is_overloaded(function: FunctionType) -> bool:
     """Tell whether a user's `@overload` gives numba other code than the function's own."""
     if is_built_in(function) or not _numba_is_loaded():
         return False
-    from workbench.kernels.numba_internals import has_overload
+    from workbench.kernels.numba_internals.users_code import has_overload
 
     return has_overload(function)
 

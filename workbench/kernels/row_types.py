@@ -12,7 +12,7 @@ from numba.extending import models, register_model
 from workbench.kernels import memory
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import CHECK_EVERYTHING
-from workbench.kernels.numba_internals import declare_function
+from workbench.kernels.numba_internals.new_types import declare_function
 from workbench.kernels.vector_types import F64, I32, I64, INDICES, MACHINE, REAL, Emit, define
 
 INT, FLOAT, NONE = types.int64, types.float64, types.none

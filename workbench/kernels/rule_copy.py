@@ -12,7 +12,7 @@ import numpy as np
 
 from workbench.kernels import reach
 from workbench.kernels.fingerprint import fingerprint
-from workbench.kernels.numba_internals import jit_options
+from workbench.kernels.numba_internals.users_code import jit_options
 
 
 class RuleCopy:

@@ -17,7 +17,11 @@ from numba.extending import (
 from workbench.kernels import memory
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import ARM_FEATURE_COUNT, EXTRAS, Layout
-from workbench.kernels.numba_internals import lower_as_placeholder, signature, type_attributes
+from workbench.kernels.numba_internals.new_types import (
+    lower_as_placeholder,
+    signature,
+    type_attributes,
+)
 from workbench.kernels.row_types import (
     FLOAT,
     INT,

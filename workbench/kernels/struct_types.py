@@ -16,7 +16,11 @@ from numba.extending import (
 )
 
 from workbench.kernels import memory
-from workbench.kernels.numba_internals import lower_as_placeholder, signature, type_attributes
+from workbench.kernels.numba_internals.new_types import (
+    lower_as_placeholder,
+    signature,
+    type_attributes,
+)
 from workbench.kernels.vector_types import I64, define
 
 INT = types.int64

@@ -9,9 +9,10 @@ import llvmlite.binding as llvm
 from numba import NumbaError, NumbaPedanticWarning, UnsupportedBytecodeError
 
 # Importing the two modules of types registers them with numba.
-from workbench.kernels import numba_internals, reach, state_types, struct_types  # noqa: F401
+from workbench.kernels import reach, state_types, struct_types  # noqa: F401
 from workbench.kernels.advice import NO_LIBRARIES, explain_report, explain_unplaced
 from workbench.kernels.lanes import RuleError
+from workbench.kernels.numba_internals import built_in_code, llvm_only, users_code
 from workbench.kernels.rule_copy import RuleCopy
 
 _registered: set[FunctionType] = set()
@@ -32,13 +33,13 @@ def translate(rule: Callable[[int, int], int], name: str) -> Translation:
     """
     try:
         with (
-            numba_internals.compiling_unoptimised(),
+            llvm_only.compiling_unoptimised(),
             warnings.catch_warnings(action="ignore", category=NumbaPedanticWarning),
         ):
             source = RuleCopy(rule)
             for function in source.functions:
                 _register(function)
-            module, entry_name = numba_internals.kernel_module(source.kernel)
+            module, entry_name = built_in_code.kernel_module(source.kernel)
     except (NumbaError, UnsupportedBytecodeError, TypeError) as error:
         raise RuleError(explain_report(str(error), rule)) from error
     except (AttributeError, AssertionError, NotImplementedError) as error:
@@ -53,14 +54,14 @@ def translate(rule: Callable[[int, int], int], name: str) -> Translation:
             function.add_function_attribute("alwaysinline")
     entry = module.get_function(entry_name)
     entry.name, entry.linkage = name, "external"
-    return Translation(module, source, numba_internals.holds_addresses(module))
+    return Translation(module, source, llvm_only.holds_addresses(module))
 
 
 def _register(function: FunctionType) -> None:
     if function in _registered:
         return
     if reach.is_built_in(function):
-        numba_internals.register_built_in(function)
+        built_in_code.register(function)
     else:
-        numba_internals.register_users(function)
+        users_code.register(function)
     _registered.add(function)

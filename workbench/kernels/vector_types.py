@@ -15,7 +15,7 @@ from numba.extending import lower_builtin, lower_cast, models, register_model
 
 from workbench.kernels import lanes
 from workbench.kernels.lanes import WIDTH
-from workbench.kernels.numba_internals import (
+from workbench.kernels.numba_internals.new_types import (
     SAFE_CONVERSION,
     declare_function,
     signature,
