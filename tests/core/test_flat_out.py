@@ -2,6 +2,7 @@
 
 import threading
 import time
+import weakref
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -10,6 +11,9 @@ import pytest
 
 import workbench as wb
 from tests.core.helpers import assert_same, ber, build
+from workbench.base.garbage import collection_paused
+from workbench.engine.bins import EXACT_STEPS
+from workbench.engine.lineup_jobs import LineupJobs
 from workbench.engine.pacer import Pacer
 from workbench.engine.simulation import Simulation
 from workbench.features.plots.catalogue import PLOTS
@@ -55,8 +59,6 @@ def session(monkeypatch):
     made.follow(SessionRequest(experiment_of(400), playing=True))
     yield made
     made.close()
-    for thread in sprints():
-        thread.join(10)
     assert not sprints()
 
 
@@ -99,8 +101,24 @@ def test_a_reset_ends_the_simulation(session):
     snapshots_until(session, lambda snapshot: snapshot.position > 30)
     (thread,) = sprints()
     session.follow(replace(session.request, playing=False, epoch=1))
-    thread.join(10)
     assert not thread.is_alive()
+
+
+def test_a_reset_frees_the_runs_before_it_asks_whether_new_ones_fit(session, monkeypatch):
+    snapshots_until(session, lambda snapshot: snapshot.position > 30)
+    advance, is_in_chunk = Simulation.advance, threading.Event()
+
+    def advance_slowly(*arguments):
+        is_in_chunk.set()
+        time.sleep(0.2)
+        advance(*arguments)
+
+    monkeypatch.setattr(Simulation, "advance", advance_slowly)
+    snapshots_until(session, lambda _: is_in_chunk.is_set())
+    strip = weakref.ref(session._live._activity._simulation._cohorts[0].jobs.strips[0])
+    with collection_paused():
+        session.follow(replace(session.request, playing=False, epoch=1))
+        assert strip() is None
 
 
 def test_a_failure_is_reported_with_the_last_good_results(session, monkeypatch):
@@ -112,6 +130,55 @@ def test_a_failure_is_reported_with_the_last_good_results(session, monkeypatch):
     failed = snapshots_until(session, lambda snapshot: snapshot.error)[-1]
     assert str(failed.error) == "the log has run out"
     assert_same(failed.outcomes, results_at(failed.outcomes[0].step))
+
+
+@pytest.fixture
+def failed_unseen(session, monkeypatch):
+    """Its simulation has failed halfway through a chunk, and it has not looked since."""
+    snapshots_until(session, lambda snapshot: snapshot.position > 30)
+    (thread,) = sprints()
+
+    def fail(*_):
+        raise wb.InputError("the log has run out")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(LineupJobs, "finish", fail)
+        session._live._activity._sprint.note_traced(400)
+        thread.join(10)
+    return session
+
+
+def test_a_failure_is_not_lost_in_a_pause(failed_unseen):
+    failed_unseen.follow(replace(failed_unseen.request, playing=False, held=True))
+    failed_unseen.work()
+    assert str(failed_unseen.snapshot().error) == "the log has run out"
+
+
+def test_a_failure_is_not_blamed_on_an_experiment_that_has_been_edited_since(failed_unseen):
+    failed_unseen.follow(replace(failed_unseen.request, experiment=experiment_of(300)))
+    last = snapshots_until(failed_unseen, lambda one: one.finished or one.error)[-1]
+    assert last.error is None
+    assert_same(last.outcomes, results_at(300))
+
+
+@pytest.mark.parametrize("steps", [20, 700])
+def test_the_horizon_can_be_changed_on_the_way(session, steps):
+    snapshots_until(session, lambda snapshot: snapshot.position > 30)
+    session.follow(replace(session.request, experiment=experiment_of(steps)))
+    last = snapshots_until(session, lambda one: one.finished or one.error)[-1]
+    assert_same(last.outcomes, results_at(steps))
+
+
+def test_a_longer_horizon_leaves_earlier_results_as_they_were():
+    short, longer = EXACT_STEPS + 20, EXACT_STEPS + 70  # both are in the same row of the curves
+    simulation = simulation_at(short, steps=short)
+    earlier = simulation.outcomes()
+    simulation = Simulation(experiment_of(longer), simulation)
+    assert simulation.step == short
+    while simulation.step < longer:
+        simulation.advance(longer)
+    assert_same(earlier, results_at(short))
+    assert_same(simulation.outcomes(), results_at(longer))
 
 
 def test_a_long_chunk_is_shown_bit_by_bit(clock, monkeypatch):

@@ -85,8 +85,8 @@ class Cohort:
     def curves(self, agent: int, cell: Cell) -> Curves:
         """Return the curves so far of the lineup's agent with this index."""
         curves = self._curves[agent, :, : row_count(self.step)]
-        if self.step < cell.problem.horizon and self.step != bin_of(self.step)[2]:
-            curves = curves.copy()  # its last row is a bin still filling, and will be overwritten
+        if self.step != bin_of(self.step)[2]:
+            curves = curves.copy()  # any further step would overwrite its last row
         return Curves(cell, self.step, curves.T)
 
     def outcome(self, agent: int, cell: Cell) -> Outcome:

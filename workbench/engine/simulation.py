@@ -6,10 +6,8 @@ cell after another, which needs less memory.
 
 import itertools
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from workbench.base.background import checkpoint
-from workbench.engine.bins import bin_of
 from workbench.engine.capacity import check_fits
 from workbench.engine.cohort import Cohort, Curves, Outcome
 from workbench.engine.lineup import Lineup
@@ -186,10 +184,7 @@ def _finish(
             if cohort not in going_on:
                 cohort.jobs.discard()
             if cell.steps == goal:
-                outcome = cohort.outcome(at, cell)
-                if cohort in going_on and goal != bin_of(goal)[2]:  # its last row will fill further
-                    outcome = replace(outcome, curves=outcome.curves.copy())
-                yield outcome
+                yield cohort.outcome(at, cell)
         waiting = [one for one in waiting if one[2].steps > goal]
 
 

@@ -152,6 +152,8 @@ class LiveRun:
         """Stop the sprint, if there is one, and move to the step that it has reached."""
         if self._sprint and self._simulation:
             self._sprint.stop()
+            if self._sprint.failure and not self._edited:  # the edit may have mended it
+                raise self._sprint.failure
             self._sprint = self._watched = None
             self._position = self._reach = self._simulation.step
 

@@ -35,6 +35,9 @@ class Sprint(Supervisor):
     """Takes a simulation that has begun towards its last step.
 
     Nothing else may use the simulation or its reader until `stop` has returned.
+
+    Attributes:
+        failure: the error that ended the simulation, if one did.
     """
 
     def __init__(self, simulation: Simulation, reader: Reader) -> None:
@@ -44,7 +47,7 @@ class Sprint(Supervisor):
         self._traced = start.step
         self._changed = threading.Condition()
         self._is_stopping = self._is_abandoned = False
-        self._failure: Exception | None = None
+        self.failure: Exception | None = None
         self._thread = threading.Thread(target=self._run, name="sprint", daemon=True)
         self._thread.start()
 
@@ -74,24 +77,22 @@ class Sprint(Supervisor):
         self._thread.join(seconds)
 
     def stop(self) -> None:
-        """Wait until the present chunk is complete. Raise the error, if the simulation failed."""
-        self._ask_to_stop()
-        self._thread.join()
-        if self._failure:
-            raise self._failure
-
-    def abandon(self) -> None:
-        """Have the work end soon, without waiting for it. The simulation is then of no use."""
-        self._is_abandoned = True
-        self._ask_to_stop()
-
-    def is_cancelled(self) -> bool:
-        return self._is_abandoned
-
-    def _ask_to_stop(self) -> None:
+        """Wait until the present chunk is complete, and begin no other."""
         with self._changed:
             self._is_stopping = True
             self._changed.notify()
+        self._thread.join()
+
+    def abandon(self) -> None:
+        """Stop at the next checkpoint, even within a chunk. The simulation is then of no use.
+
+        It waits for that, since the next simulation may need this one's memory.
+        """
+        self._is_abandoned = True
+        self.stop()
+
+    def is_cancelled(self) -> bool:
+        return self._is_abandoned
 
     def _run(self) -> None:
         threads = self._simulation.threads
@@ -102,7 +103,7 @@ class Sprint(Supervisor):
         except CancelledError:
             pass
         except Exception as error:
-            self._failure = error
+            self.failure = error
         finally:
             threads.spares_a_core = False
 
