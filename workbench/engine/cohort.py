@@ -9,7 +9,7 @@ import numpy as np
 from workbench.engine import faults
 from workbench.engine.bins import bin_of, row_count, row_steps
 from workbench.engine.lineup import Lineup
-from workbench.engine.lineup_jobs import LineupJobs, Progress
+from workbench.engine.lineup_jobs import LineupJobs, LineupResult
 from workbench.engine.pay_check import check_pay
 from workbench.engine.sums import CURVE_COLUMNS, Merger, merge
 from workbench.experiment import Cell
@@ -75,7 +75,7 @@ class Cohort:
         self.jobs = LineupJobs(self.lineup)
         # [agent, score, run] at this step, or None until they have been worked out
         self.scores: Floats | None = np.empty((len(self.lineup.agents), len(SCORE_COLUMNS), 0))
-        self.torn = False  # true after a failed chunk: the results are valid, the state is not
+        self.is_torn = False  # after a failed chunk, the results are valid but the state is not
 
     def extend_horizon(self, horizon: int) -> None:
         """Make room in the curves for a longer run."""
@@ -95,23 +95,23 @@ class Cohort:
         curves = self.curves(agent, cell).curves
         return Outcome(cell, self.step, curves, self.scores[agent], self.lineup.score_from)
 
-    def absorb(self, progress: Progress, last: int) -> None:
+    def absorb(self, result: LineupResult, last: int) -> None:
         """Merge what the runs recorded up to step `last` into the curves and scores."""
-        absorb_all([self], [progress], last)
+        absorb_all([self], [result], last)
 
-    def _merger(self, progress: Progress, last: int) -> Merger:
+    def _merger(self, result: LineupResult, last: int) -> Merger:
         return Merger(
             first_step=self.step + 1,
             last_step=last,
             agents=len(self.lineup.agents),
             runs=self.lineup.runs,
-            strips=ctypes.addressof(progress.sums),
-            strip_count=len(progress.sums),
+            strips=ctypes.addressof(result.sums),
+            strip_count=len(result.sums),
             curves=self._curves.ctypes.data,
             curve_rows=self._curves.shape[2],
         )
 
-    def _accept(self, progress: Progress, last: int) -> None:
+    def _accept(self, result: LineupResult, last: int) -> None:
         """Check the rows that have just been merged, and move on to step `last`."""
         for agent, part in enumerate(self.lineup.agents):
             if not part.problem.has_truth:
@@ -120,10 +120,10 @@ class Cohort:
             if self.lineup.testbed.is_users_own:
                 self._check_rewards(agent, last)
                 check_pay(self.lineup, agent, self._curves[agent].T, last)
-        self.scores = progress.scores
-        self.jobs.strips = progress.strips
+        self.scores = result.scores
+        self.jobs.strips = result.strips
         self.step = last
-        self.torn = False
+        self.is_torn = False
 
     def _check_rewards(self, agent: int, last: int) -> None:
         """Raise `InputError` if a new row of the reward curve is NaN or infinite.
@@ -137,13 +137,13 @@ class Cohort:
             raise faults.bad_reward(self.lineup, int(row_steps(last)[first_row + spoiled[0]]))
 
 
-def absorb_all(cohorts: Sequence[Cohort], progress: Sequence[Progress], last: int) -> None:
+def absorb_all(cohorts: Sequence[Cohort], results: Sequence[LineupResult], last: int) -> None:
     """Do `Cohort.absorb` for many cohorts.
 
     One call merges them all, since each call may lose the interpreter lock to a busy window.
     """
-    pairs = list(zip(cohorts, progress, strict=True))
-    mergers = (Merger * len(pairs))(*(cohort._merger(made, last) for cohort, made in pairs))
+    pairs = list(zip(cohorts, results, strict=True))
+    mergers = (Merger * len(pairs))(*(cohort._merger(result, last) for cohort, result in pairs))
     compiled(merge).run(ctypes.addressof(mergers), len(mergers))
-    for cohort, made in pairs:
-        cohort._accept(made, last)
+    for cohort, result in pairs:
+        cohort._accept(result, last)

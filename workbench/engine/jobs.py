@@ -176,7 +176,7 @@ def _copy_apart(job: Job) -> Job:
     return Job.from_buffer(bytearray(margin + bytes(job) + margin), MARGIN_BYTES)
 
 
-class Recording(PreparedJob):
+class RecordingJob(PreparedJob):
     """A job that adds up the curves and, if its order asks for them, works out the scores."""
 
     def __init__(self, order: Order) -> None:
@@ -185,7 +185,7 @@ class Recording(PreparedJob):
         self._recorder = recorder = Recorder(lineup, [self.job])
         recorder.make_room_for_sums(strip.step + 1, last, np.empty)
         scores = recorder.make_room_for_scores() if scored else None
-        self.progress = StripResult(strip, recorder.sums[0], scores)
+        self.result = StripResult(strip, recorder.sums[0], scores)
 
 
 class Queue:
@@ -217,15 +217,15 @@ def calls_in_machine_code() -> set[FrameType]:
 
 def advance_copy(lineup: Lineup, strip: Strip, last: int, scored: bool, keeps: bool) -> StripResult:
     """Advance a copy of a strip. A cluster may run a job again, so its input must not change."""
-    job = Recording(Order(lineup, strip.copy(), last, scored, keeps))
+    job = RecordingJob(Order(lineup, strip.copy(), last, scored, keeps))
     job.run()
-    return job.progress
+    return job.result
 
 
 def catch_up(lineup: Lineup, strip: Strip, step: int) -> None:
     """Take a strip to a step that has already been recorded elsewhere."""
     if strip.step < step:
-        Recording(Order(lineup, strip, step, scored=False, keeps=True)).run()
+        RecordingJob(Order(lineup, strip, step, scored=False, keeps=True)).run()
 
 
 def tape(

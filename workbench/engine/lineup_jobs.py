@@ -25,7 +25,7 @@ class Chunk(NamedTuple):
     keeps: bool  # whether the runs must be able to go on afterwards
 
 
-class Progress(NamedTuple):
+class LineupResult(NamedTuple):
     """All strips of a lineup after a chunk, with the sums and the scores that it recorded."""
 
     strips: list[Strip]
@@ -34,7 +34,7 @@ class Progress(NamedTuple):
     scores: Floats | None  # [agent, score, run]
 
     @classmethod
-    def of(cls, results: Sequence[StripResult]) -> "Progress":
+    def of(cls, results: Sequence[StripResult]) -> "LineupResult":
         """Put together the results of strips that were simulated one by one."""
         sums = [StripSums(one.sums.ctypes.data, len(one.strip.runs)) for one in results]
         pieces = [
@@ -51,8 +51,11 @@ class Progress(NamedTuple):
 class LineupJobs:
     """A lineup's strips, and a job for each that is prepared once and used for every chunk.
 
-    With many agents, preparing them for each chunk would take longer than the chunk's steps.
+    With many agents, preparing them for each chunk would take longer than the chunk's steps. After
+    a chunk that failed or was cancelled, the strips are at no one step, and must be replaced.
     """
+
+    _recorder: Recorder  # it is made with the jobs
 
     def __init__(self, lineup: Lineup) -> None:
         self.lineup = lineup
@@ -66,7 +69,11 @@ class LineupJobs:
         return [Order(self.lineup, strip, *chunk) for strip in self.strips]
 
     def aim(self, chunk: Chunk, empty: Empty) -> list[PreparedJob]:
-        """Return the jobs, ready to run this chunk. `empty` makes the arrays that are not kept."""
+        """Return the jobs, ready to run this chunk.
+
+        `empty` makes the arrays that last for one chunk. Those include the runs' state if the first
+        chunk does not keep it, and then no other chunk may follow.
+        """
         if not self._jobs:
             self._prepare(chunk, empty)
         for job in self._jobs:
@@ -87,20 +94,21 @@ class LineupJobs:
         ]
         self._recorder = Recorder(self.lineup, [one.job for one in self._jobs])
 
-    def finish(self) -> Progress:
+    def finish(self) -> LineupResult:
         """Return what the jobs have recorded, or raise an error if one of them failed."""
         for job in self._jobs:
             job.finish()
         scores, self._scores = self._scores, None
         if scores is not None:
             scores = self._without_padding(scores)
-        return Progress(self.strips, self._recorder.strip_sums, self._recorder.sums, scores)
+        return LineupResult(self.strips, self._recorder.strip_sums, self._recorder.sums, scores)
 
     def discard(self) -> None:
         """Free the state of all runs, once they have ended."""
         self.strips, self._jobs = [], []
 
     def _without_padding(self, scores: Floats) -> Floats:
+        """Drop the lanes that fill up each strip's last block, and belong to no run."""
         if not self._is_padded_within:
             return scores[..., : self.lineup.runs]
         is_run = [np.arange(one.blocks * WIDTH) < len(one.runs) for one in self.strips]

@@ -64,15 +64,15 @@ class Pacer:
         """Work out each run's scores at the step that it has reached, unless they are known."""
         by_step: dict[int, list[Cohort]] = {}
         for cohort in cohorts:
-            if cohort.scores is None and cohort.torn:
+            if cohort.scores is None and cohort.is_torn:
                 cohort.restart()
             elif cohort.scores is None:
                 by_step.setdefault(cohort.step, []).append(cohort)
         for step, unscored in by_step.items():
             no_steps = Chunk(step, scored=True, keeps=True)
-            progress = self._pool.run([cohort.jobs for cohort in unscored], no_steps)
-            for cohort, made in zip(unscored, progress, strict=True):
-                cohort.scores = made.scores
+            results = self._pool.run([cohort.jobs for cohort in unscored], no_steps)
+            for cohort, result in zip(unscored, results, strict=True):
+                cohort.scores = result.scores
 
     def chunk(self, cohorts: Sequence[Cohort], goal: int, is_end: bool) -> None:
         """Simulate one chunk of steps, and compute the scores only if the runs reach step `goal`.
@@ -114,9 +114,9 @@ class Pacer:
         compiled(drive)  # before the clock starts
         began = time.perf_counter()
         for cohort in cohorts:
-            cohort.torn = True  # until it has absorbed this chunk
-        progress = self._pool.run([cohort.jobs for cohort in cohorts], Chunk(last, scored, keeps))
-        absorb_all(cohorts, progress, last)
+            cohort.is_torn = True  # until it has absorbed this chunk
+        results = self._pool.run([cohort.jobs for cohort in cohorts], Chunk(last, scored, keeps))
+        absorb_all(cohorts, results, last)
         return time.perf_counter() - began
 
 
@@ -138,7 +138,7 @@ def _lagging(cohorts: Sequence[Cohort], goal: int) -> tuple[list[Cohort], int, i
     failed is restarted first.
     """
     for cohort in cohorts:
-        if cohort.torn:
+        if cohort.is_torn:
             cohort.restart()
     step = min(cohort.step for cohort in cohorts)
     goal = min([goal, *(cohort.step for cohort in cohorts if cohort.step > step)])

@@ -15,7 +15,7 @@ from workbench.engine.arena import Arena
 from workbench.engine.at_work import at_work, is_watched
 from workbench.engine.jobs import Order, PreparedJob, Queue, StripResult, advance_copy
 from workbench.engine.lineup import Lineup
-from workbench.engine.lineup_jobs import Chunk, LineupJobs, Progress
+from workbench.engine.lineup_jobs import Chunk, LineupJobs, LineupResult
 from workbench.engine.python_jobs import PythonJobs
 from workbench.engine.same_code import REMEDY, Code
 from workbench.engine.straight import on_threads
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 Scheduler: TypeAlias = "str | distributed.Client | distributed.deploy.Cluster | None"
 
 # It yields how many steps of single runs it has made, and returns what they recorded.
-GoingStraight = Generator[int, None, Progress]
+GoingStraight = Generator[int, None, LineupResult]
 
 MOST_THREADS = 1024
 _RUNS_IN_A_ROUND = 100_000  # for each thread
@@ -42,7 +42,7 @@ class Pool(Protocol):
     workers: int
     chunk_seconds: float  # long enough to hide the cost of handing out jobs
 
-    def run(self, lineups: Sequence[LineupJobs], chunk: Chunk) -> list[Progress]:
+    def run(self, lineups: Sequence[LineupJobs], chunk: Chunk) -> list[LineupResult]:
         """Run a chunk of each lineup, in parallel. The sums are valid only until the next call."""
 
     def go_straight(self, lineup: Lineup, last: int) -> GoingStraight:
@@ -57,10 +57,10 @@ def _executor(threads: int, _process: int) -> concurrent.futures.ThreadPoolExecu
 
 def _strip_by_strip(
     run: Callable[[Sequence[Order]], list[StripResult]], lineups: Sequence[LineupJobs], chunk: Chunk
-) -> list[Progress]:
+) -> list[LineupResult]:
     """Have `run` carry out an order for each strip, and put each lineup's results together."""
     results = iter(run([order for one in lineups for order in one.orders(chunk)]))
-    return [Progress.of(list(itertools.islice(results, len(one.strips)))) for one in lineups]
+    return [LineupResult.of(list(itertools.islice(results, len(one.strips)))) for one in lineups]
 
 
 def _rounds(jobs: Sequence[PreparedJob], workers: int) -> Iterator[Sequence[PreparedJob]]:
@@ -94,7 +94,7 @@ class Threads:
         """End any worker processes now. Otherwise they end when the pool is dropped."""
         self._python.close()
 
-    def run(self, lineups: Sequence[LineupJobs], chunk: Chunk) -> list[Progress]:
+    def run(self, lineups: Sequence[LineupJobs], chunk: Chunk) -> list[LineupResult]:
         hosting = [one for one in lineups if one.lineup.hosts_python]
         others = [one for one in lineups if not one.lineup.hosts_python]
         compiled = iter(self._run_compiled(others, chunk))
@@ -102,7 +102,7 @@ class Threads:
         self.chunk_seconds = _WORKERS_SECONDS if self._python.has_workers else Threads.chunk_seconds
         return [next(python if one.lineup.hosts_python else compiled) for one in lineups]
 
-    def _run_compiled(self, lineups: Sequence[LineupJobs], chunk: Chunk) -> list[Progress]:
+    def _run_compiled(self, lineups: Sequence[LineupJobs], chunk: Chunk) -> list[LineupResult]:
         self._arena.clear()
         # Users' compiled rules take turns, so that the agent that hangs or crashes can be named.
         turns: dict[Lineup | None, list[PreparedJob]] = {}
@@ -124,12 +124,13 @@ class Threads:
                 job.check()
 
         recorded = yield from on_threads(lineup, last, self.workers, self.chunk_seconds, run)
-        return Progress.of(recorded)
+        return LineupResult.of(recorded)
 
     def _share(self, jobs: Sequence[PreparedJob]) -> None:
         queue = Queue(jobs)
         executor = _executor(max(self.workers - 1, 1), os.getpid())
-        threads = min(self.workers - self.spares_a_core, len(jobs))
+        cores = self.workers - 1 if self.spares_a_core else self.workers
+        threads = min(cores, len(jobs))
         helpers = [executor.submit(queue.work) for _ in range(threads - 1)]
         try:
             queue.work()
@@ -151,7 +152,7 @@ class Cluster:
         self._sent: dict[Lineup, Any] = {}
         self.workers = max(sum(client.nthreads().values()), 2)
 
-    def run(self, lineups: Sequence[LineupJobs], chunk: Chunk) -> list[Progress]:
+    def run(self, lineups: Sequence[LineupJobs], chunk: Chunk) -> list[LineupResult]:
         return _strip_by_strip(self._run_orders, lineups, chunk)
 
     def _run_orders(self, orders: Sequence[Order]) -> list[StripResult]:
@@ -179,7 +180,7 @@ class Cluster:
             orders = [Order(lineup, Strip(runs), last, scored=True, keeps=False) for runs in some]
             recorded += self._run_orders(orders)
             yield last * sum(map(len, some))
-        return Progress.of(recorded)
+        return LineupResult.of(recorded)
 
     def _wait_for(self, futures: list[Any]) -> None:
         from distributed import wait

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from workbench.base.declare import InputError
-from workbench.engine.jobs import Order, Recording, StripResult, catch_up
+from workbench.engine.jobs import Order, RecordingJob, StripResult, catch_up
 from workbench.engine.lineup import Lineup
 from workbench.engine.strip import Strip, pulls_so_far
 
@@ -109,14 +109,14 @@ class PythonJobs:
             with captured():  # what these steps print has been shown
                 catch_up(lineup, strip, self._away[lineup].step)
         first, began = strip.step, time.perf_counter()
-        job = Recording(order)
+        job = RecordingJob(order)
         job.run()
         took = time.perf_counter() - began
         self._seconds += took
         if first:  # starting the runs may take much longer than a step
             pulls = (order.last - first) * len(strip.runs)
             self._pull_seconds[lineup.python_classes] = took / pulls
-        return job.progress
+        return job.result
 
     def _seconds_left(self, order: Order) -> float:
         lineup = order.lineup

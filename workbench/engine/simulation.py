@@ -89,7 +89,7 @@ class Simulation:
         return {
             (cohort.lineup.setting_key, cohort.lineup.agents[index].key): (cohort, index)
             for cohort, index in self._places.values()
-            if cohort.step <= horizon and not cohort.torn
+            if cohort.step <= horizon and not cohort.is_torn
         }
 
     @property

@@ -9,7 +9,7 @@ from collections.abc import Callable, Generator, Sequence
 
 from workbench.engine.addresses import VECTOR_BYTES
 from workbench.engine.bins import bin_of, row_count
-from workbench.engine.jobs import Order, Recording, StripResult
+from workbench.engine.jobs import Order, RecordingJob, StripResult
 from workbench.engine.lineup import Lineup
 from workbench.engine.recorder import ROW_SUMS_BYTES
 from workbench.engine.strip import Strip
@@ -38,7 +38,7 @@ def goes_straight(lineup: Lineup, last: int, workers: int) -> bool:
     return straight_bytes(lineup, last, workers) < lineup.state_bytes
 
 
-class _JobInStretches(Recording):
+class _JobInStretches(RecordingJob):
     """A job that simulates one strip of runs in short pieces, so that progress can be reported."""
 
     def __init__(self, lineup: Lineup, strip: Strip, last: int) -> None:
@@ -78,7 +78,7 @@ def on_threads(
     last: int,
     workers: int,
     seconds: float,
-    run: Callable[[Sequence[Recording]], None],
+    run: Callable[[Sequence[RecordingJob]], None],
 ) -> StraightRun:
     """Take all runs straight to step `last`, and yield the progress about every `seconds`.
 
@@ -91,7 +91,7 @@ def on_threads(
     while waiting or active:
         while waiting and len(active) < workers:
             active.append(_JobInStretches(lineup, waiting.pop(0), last))
-            recorded.append(active[-1].progress)
+            recorded.append(active[-1].result)
         before = sum(job.made for job in active)
         for job in active:
             job.aim(int(steps))

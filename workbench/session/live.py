@@ -20,27 +20,27 @@ from workbench.session.readings import Reader, Reading
 from workbench.session.sprint import Sprint
 
 SLICE_SECONDS = 0.02
-_REPLAY_SECONDS = 0.07  # between looks at the watched run in a sprint, where it is only a blur
-_TRACING_THREAD = ThreadPoolExecutor(1, thread_name_prefix="replay")
+_GLIMPSE_SECONDS = 0.07  # between glimpses in a sprint, where the watched run is only a blur
+_TRACING_THREAD = ThreadPoolExecutor(1, thread_name_prefix="tracing")
 
 
-def _extend(staged_run: StagedRun, step: int) -> bool:
-    """Replay the watched run towards `step` for up to `SLICE_SECONDS`. Return True once there."""
+def _trace_towards(staged_run: StagedRun, step: int) -> bool:
+    """Trace the watched run towards `step` for up to `SLICE_SECONDS`. Return True once there."""
     deadline = time.monotonic() + SLICE_SECONDS
     while staged_run.reached < step and time.monotonic() < deadline:
         min(staged_run.tracers, key=lambda tracer: tracer.reached).extend(step)
     return staged_run.reached >= step
 
 
-class _Watched(NamedTuple):
-    """The watched run at one step, and the time at which it was looked at."""
+class _Glimpse(NamedTuple):
+    """The watched run at one step, and the time at which that was read."""
 
     watches: tuple[Watch, ...]
     stage_state: StageState
     time: float
 
     @classmethod
-    def at(cls, staged_run: StagedRun, step: int, redraw: bool) -> "_Watched":
+    def at(cls, staged_run: StagedRun, step: int, redraw: bool) -> "_Glimpse":
         watches = staged_run.watches(step, redraw) if step else []
         state = staged_run.state_of(watches) if watches else staged_run.state_at(0)
         return cls(tuple(watches), state, time.monotonic())
@@ -58,10 +58,10 @@ class LiveRun:
         self._sprint: Sprint | None = None  # while there is one, it alone uses the simulation
         self._reading = Reading()  # the sprint's results at `_position`
         self._may_sprint = False
-        self._watched: _Watched | None = None  # in a sprint, the last look at the watched run
-        self._position = self._reach = 0
+        self._glimpse: _Glimpse | None = None  # the latest, which is kept only in a sprint
+        self._position = self._reach = 0  # as in `SessionSnapshot`
         self._anchor: tuple[float, float] | None = None  # a time, and the position due then
-        self._late = False
+        self._is_late = False  # whether play has fallen behind the speed asked for
         self._caution = ""
         self._countdown = Countdown()
 
@@ -95,7 +95,7 @@ class LiveRun:
         if self._simulation and not self._edited:
             self._edited = self._simulation.experiment
         self._simulation = self._reader = self._sprint = self._staged_run = None
-        self._watched = None
+        self._reading, self._glimpse = Reading(), None
 
     def work(self, request: SessionRequest) -> bool:
         if self._sprint and not self._edited and not self._sprint.has_ended:
@@ -115,25 +115,26 @@ class LiveRun:
         if simulation.step < self._reach and not request.held:
             simulation.advance(self._reach, SLICE_SECONDS)
         elif request.playing and request.speed == math.inf and self._position < experiment.steps:
-            self._play_flat_out(simulation, self._traces_for(request))
+            self._play_flat_out(simulation, self._staged_run_for(request))
             return True
-        elif request.playing and _extend(self._traces_for(request), self._position):
+        elif request.playing and _trace_towards(self._staged_run_for(request), self._position):
             self._play(simulation, request.speed)
         behind = simulation.step < self._reach and not request.held
         return (
-            not _extend(self._traces_for(request), self._position)
+            not _trace_towards(self._staged_run_for(request), self._position)
             or behind
-            or (request.playing and self._late)
+            or (request.playing and self._is_late)
         )
 
     def _play_flat_out(self, simulation: Simulation, staged_run: StagedRun) -> None:
+        """Start a sprint if that is possible, or else simulate one slice on this thread."""
         assert self._reader is not None
         if self._may_sprint and 0 < simulation.step < simulation.experiment.steps:
             self._sprint = Sprint(simulation, self._reader)
             self._follow_sprint(self._sprint)
             self._sprint.wait(SLICE_SECONDS)  # a short run then ends with the next slice
         else:  # the watched run is traced one slice behind, on a second core, to save time
-            following = _TRACING_THREAD.submit(_extend, staged_run, self._position)
+            following = _TRACING_THREAD.submit(_trace_towards, staged_run, self._position)
             self._play(simulation, math.inf)
             following.result()
 
@@ -142,20 +143,21 @@ class LiveRun:
         assert self._staged_run is not None
         self._reading = sprint.reading()
         self._position = self._reach = self._reading.step
-        if self._watched and time.monotonic() > self._watched.time + _REPLAY_SECONDS:
-            self._watched = None
-        is_there = _extend(self._staged_run, self._position)
+        if self._glimpse and time.monotonic() > self._glimpse.time + _GLIMPSE_SECONDS:
+            self._glimpse = None
+        is_there = _trace_towards(self._staged_run, self._position)
         sprint.note_traced(self._staged_run.reached)
         return not is_there
 
     def _end_sprint(self) -> None:
         """Stop the sprint, if there is one, and move to the step that it has reached."""
-        if self._sprint and self._simulation:
-            self._sprint.stop()
-            if self._sprint.failure and not self._edited:  # the edit may have mended it
-                raise self._sprint.failure
-            self._sprint = self._watched = None
-            self._position = self._reach = self._simulation.step
+        if not (self._sprint and self._simulation):
+            return
+        self._sprint.stop()
+        if self._sprint.failure and not self._edited:  # an edit may have mended the cause
+            raise self._sprint.failure
+        self._sprint = self._glimpse = None
+        self._position = self._reach = self._simulation.step
 
     def _play(self, simulation: Simulation, speed: float) -> None:
         """Simulate for up to `SLICE_SECONDS`, at no more than `speed` steps a second."""
@@ -164,16 +166,16 @@ class LiveRun:
         due = int(min(last, first + (now - began) * speed)) if speed < math.inf else last
         simulation.advance(due, SLICE_SECONDS)
         self._position, self._reach = min(due, simulation.step), simulation.step
-        self._late = self._position < due
+        self._is_late = self._position < due
         cannot_keep_up = speed == math.inf or due - self._position > speed / 2
         self._anchor = None if cannot_keep_up else (began, first)
 
-    def _cell(self, request: SessionRequest) -> Cell:
+    def _watched_cell(self, request: SessionRequest) -> Cell:
         assert self._simulation is not None
         cells = self._simulation.experiment.cells
         return cells[min(request.agent, len(cells) - 1)]
 
-    def _run(self, request: SessionRequest) -> int:
+    def _watched_run(self, request: SessionRequest) -> int:
         """Return the index of the watched run."""
         assert self._simulation is not None
         last = self._simulation.experiment.runs - 1
@@ -181,19 +183,19 @@ class LiveRun:
             return min(request.run, last)
         # Which run is best or worst changes during play, so it is looked up only on a pause.
         staged_run = self._staged_run
-        if staged_run and request.playing and staged_run.cells[0] == self._cell(request):
+        if staged_run and request.playing and staged_run.cells[0] == self._watched_cell(request):
             return staged_run.run
         if not 0 < self._simulation.step == self._reach:
             return min(staged_run.run, last) if staged_run else 0
         return run_by_rank(
-            self._simulation.outcomes()[self._cell(request).agent_index], request.run
+            self._simulation.outcomes()[self._watched_cell(request).agent_index], request.run
         )
 
-    def _traces_for(self, request: SessionRequest) -> StagedRun:
+    def _staged_run_for(self, request: SessionRequest) -> StagedRun:
         """Return the traces of the watched run, for the watched agent and some others."""
         assert self._simulation is not None
         experiment, old = self._simulation.experiment, self._staged_run
-        cell, run = self._cell(request), self._run(request)
+        cell, run = self._watched_cell(request), self._watched_run(request)
         cells = cells_to_show(experiment.cells, cell, request.traced)
         if old and old.experiment is experiment and (old.cells, old.run) == (cells, run):
             return old
@@ -211,8 +213,8 @@ class LiveRun:
         last = simulation.experiment.steps
         shown = min(self._position, staged_run.reached) if step else 0
         redraw = request.speed < math.inf or not request.playing
-        watched = self._watched or _Watched.at(staged_run, shown, redraw)
-        self._watched = watched if self._sprint else None
+        glimpse = self._glimpse or _Glimpse.at(staged_run, shown, redraw)
+        self._glimpse = glimpse if self._sprint else None
         behind = step < self._reach
         is_moving = step < last and (request.playing or (behind and not request.held))
         curves, outcomes = self._reading if self._sprint else self._reader.read(is_moving)
@@ -226,8 +228,8 @@ class LiveRun:
             outcomes=outcomes,
             position=self._position,
             reach=self._reach,
-            watches=watched.watches,
-            stage_state=watched.stage_state,
+            watches=glimpse.watches,
+            stage_state=glimpse.stage_state,
             run=staged_run.run,
             means=self._means,
             opening=None if shown else staged_run.opening(),

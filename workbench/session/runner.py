@@ -76,7 +76,7 @@ class ActivityRunner:
         self._loaded.update(own)
         self._activity.adopt(experiment)
         self._adopted = experiment
-        critical(experiment.runs)  # loads SciPy here, before the GUI thread needs it
+        critical(experiment.runs)  # if this needs SciPy, it loads here and not on the GUI thread
 
     def close(self) -> None:
         """End the child process, or any work that is going on in this one."""

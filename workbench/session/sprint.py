@@ -22,8 +22,8 @@ _MANY_AGENTS = 60  # drawing more curves than this takes a whole core
 _MOST_CHUNKS_AHEAD = 10  # of the watched run, whose trace must catch up after a pause
 
 
-class _Stretch(NamedTuple):
-    """The results before and after a chunk, and the times of both."""
+class _TimedChunk(NamedTuple):
+    """The results before and after a chunk, and the times at which it began and ended."""
 
     before: Reading
     after: Reading
@@ -43,7 +43,7 @@ class Sprint(Supervisor):
     def __init__(self, simulation: Simulation, reader: Reader) -> None:
         self._simulation, self._reader = simulation, reader
         start, now = reader.read(is_moving=True), time.monotonic()
-        self._latest = _Stretch(start, start, now, now)
+        self._latest_chunk = _TimedChunk(start, start, now, now)
         self._traced = start.step
         self._changed = threading.Condition()
         self._is_stopping = self._is_abandoned = False
@@ -53,7 +53,7 @@ class Sprint(Supervisor):
 
     def reading(self) -> Reading:
         """Return the results to show now. Their step never goes back."""
-        before, after, began, ended = self._latest
+        before, after, began, ended = self._latest_chunk
         first, last = before.step, after.step
         waited, seconds = time.monotonic() - ended, _SLACK * (ended - began)
         if waited >= seconds or last > EXACT_STEPS:  # later rows of the curves cannot be split
@@ -109,10 +109,11 @@ class Sprint(Supervisor):
 
     def _simulate(self) -> None:
         simulation, last = self._simulation, self._simulation.experiment.steps
-        recent = collections.deque([simulation.step], maxlen=_MOST_CHUNKS_AHEAD)
+        # The watched run must have been traced up to the oldest of these.
+        chunk_ends = collections.deque([simulation.step], maxlen=_MOST_CHUNKS_AHEAD)
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._is_stopping or self._traced >= recent[0])
+                self._changed.wait_for(lambda: self._is_stopping or self._traced >= chunk_ends[0])
             if self._is_stopping:
                 return
             began = time.monotonic()
@@ -120,6 +121,8 @@ class Sprint(Supervisor):
             simulation.advance(last, min(max(worthwhile, _SHORTEST_CHUNK), _LONGEST_CHUNK))
             if self._is_stopping or simulation.step == last:
                 return
-            recent.append(simulation.step)
+            chunk_ends.append(simulation.step)
             reading = self._reader.read(is_moving=True)
-            self._latest = _Stretch(self._latest.after, reading, began, time.monotonic())
+            self._latest_chunk = _TimedChunk(
+                self._latest_chunk.after, reading, began, time.monotonic()
+            )

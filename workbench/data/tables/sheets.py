@@ -21,8 +21,15 @@ if TYPE_CHECKING:
 
 _Rows = Iterator[list[Any]]
 _DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, struct.error, ParseError),
-    *(EOFError, OSError, LookupError, ValueError, RuntimeError),
+    zipfile.BadZipFile,
+    zlib.error,
+    struct.error,
+    ParseError,
+    EOFError,
+    OSError,
+    LookupError,
+    ValueError,
+    RuntimeError,
 )
 _ROWS_TO_FIND_A_NUMBER = 300  # a table begins well within these, even below a long title
 

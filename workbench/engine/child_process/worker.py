@@ -21,7 +21,7 @@ from workbench.base.declare.own_files import is_own
 from workbench.engine.child_process.parcel import TiedError, shared_state, unpack_lineup
 from workbench.engine.driver import drive
 from workbench.engine.hosts import shared_generators
-from workbench.engine.jobs import Order, Recording, StripResult, catch_up
+from workbench.engine.jobs import Order, RecordingJob, StripResult, catch_up
 from workbench.engine.lineup import Lineup
 from workbench.engine.strip import Strip, pulls_so_far
 from workbench.kernels.compiler import compiled
@@ -109,10 +109,10 @@ def advance(key: int, last: int, scored: bool) -> Report:
     with _objecting(report), _guarding(share, report):
         for strip in share.strips:
             report.failed = strip.runs
-            job = Recording(Order(share.lineup, strip, last, scored, keeps=True))
+            job = RecordingJob(Order(share.lineup, strip, last, scored, keeps=True))
             with captured() as report.printed[strip.runs]:
                 job.run()
-            report.results[strip.runs] = job.progress._replace(strip=Strip(strip.runs))
+            report.results[strip.runs] = job.result._replace(strip=Strip(strip.runs))
             report.failed = None
     return report
 

@@ -50,7 +50,7 @@ def jumping_axes(results: Floats) -> NDArray[np.bool_]:
     return np.array([np.diff(results[LEADS:], axis=axis).any() for axis in range(2, results.ndim)])
 
 
-def highest_steps(surface: Surface, grid: Floats, results: Floats) -> tuple[Floats, Floats]:
+def highest_plateaus(surface: Surface, grid: Floats, results: Floats) -> tuple[Floats, Floats]:
     """Return each subject's likeliest point, and its log-likelihood.
 
     Args:
@@ -66,18 +66,19 @@ def highest_steps(surface: Surface, grid: Floats, results: Floats) -> tuple[Floa
     if not is_jumping.any():
         return points, heights
     boxes = _first_boxes(grid, _leads(results), places, is_jumping)
-    most = np.zeros(len(points), np.int64)
+    most_leads = np.zeros(len(points), np.int64)  # at any one point of each subject
+    boxes_in_round = max(2 * _POINTS // boxes.corners.shape[1], 1)  # two corners to a new point
     for _ in range(_ROUNDS):
         sure = _count(boxes.leads).max(axis=1)
         hoped = _count(np.bitwise_or.reduce(boxes.leads, axis=1))
-        np.maximum.at(most, boxes.subjects, sure)
+        np.maximum.at(most_leads, boxes.subjects, sure)
         sides = (boxes.corners[:, -1] - boxes.corners[:, 0])[:, is_jumping]
-        is_hopeful = (hoped > most[boxes.subjects]) & (sides.min(axis=1) > _SMALLEST)
+        is_hopeful = (hoped > most_leads[boxes.subjects]) & (sides.min(axis=1) > _SMALLEST)
         if not is_hopeful.any():
             break
         promise = sure + _TRUST * (hoped - sure) + _WORTH_OF_WIDTH * np.log(sides).sum(axis=1)
         boxes, promise = boxes.only(is_hopeful), promise[is_hopeful]
-        is_next = ranks(boxes.subjects, promise) < max(2 * _POINTS // boxes.corners.shape[1], 1)
+        is_next = ranks(boxes.subjects, promise) < boxes_in_round
         halves, tried, tried_heights = _halved(surface, boxes.only(is_next))
         whose = boxes.subjects[is_next]
         gains = (ranks(whose, tried_heights) == 0) & (tried_heights > heights[whose])
@@ -87,11 +88,12 @@ def highest_steps(surface: Surface, grid: Floats, results: Floats) -> tuple[Floa
 
 
 def ranks(subjects: Whole, values: Floats) -> Whole:
-    """Return each value's place among those of its subject, from 0 for the highest."""
+    """Return each value's rank among those of its subject, from 0 for the highest."""
     order = np.lexsort((-values, subjects))
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order)) - np.searchsorted(subjects[order], subjects[order])
-    return places
+    subject_starts = np.searchsorted(subjects[order], subjects[order])
+    ranked = np.empty_like(order)
+    ranked[order] = np.arange(len(order)) - subject_starts
+    return ranked
 
 
 def _first_boxes(

@@ -11,7 +11,7 @@ import numpy as np
 
 from workbench.engine.likelihood import LOG_LIKELIHOOD
 from workbench.engine.pulls import Whole
-from workbench.features.fitting.jumps import highest_steps, jumping_axes, ranks
+from workbench.features.fitting.jumps import highest_plateaus, jumping_axes, ranks
 from workbench.features.fitting.surface import Surface, surface_of
 from workbench.kernels.layout import Floats
 
@@ -70,7 +70,7 @@ def likeliest(surface: Surface) -> Floats:
     results = results.reshape(*results.shape[:2], *grid.shape[:-1])
     if effort is _ROUGH:
         is_smooth = ~jumping_axes(results)
-        found = _Found(np.arange(results.shape[1]), *highest_steps(surface, grid, results))
+        found = _Found(np.arange(results.shape[1]), *highest_plateaus(surface, grid, results))
     else:
         is_smooth = np.full(count, True)
         found = _peaks(grid, results[LOG_LIKELIHOOD]).best(effort.peaks)

@@ -17,7 +17,8 @@ EMPTY = FREE * 9
 WON, DRAWN, TAKEN = -1, -2, -3  # what a move leads to, if not to a position
 _GRID = np.arange(9).reshape(3, 3)
 _LINES = [line.tolist() for line in (*_GRID, *_GRID.T, _GRID.diagonal(), _GRID[::-1].diagonal())]
-_TURNS = [np.rot90(grid, turn).ravel().tolist() for grid in (_GRID, _GRID.T) for turn in range(4)]
+# The order of the squares in each rotation and reflection of the board.
+_ORIENTATIONS = [np.rot90(grid, k).ravel().tolist() for grid in (_GRID, _GRID.T) for k in range(4)]
 
 
 def mover(board: str) -> str:
@@ -52,8 +53,8 @@ def stored(board: str) -> tuple[str, list[int]]:
 
     Also return, for each square of that form, the matching square of the given board.
     """
-    turned = (("".join(board[square] for square in turn), turn) for turn in _TURNS)
-    return max(turned, key=lambda pair: pair[0])
+    forms = (("".join(board[square] for square in order), order) for order in _ORIENTATIONS)
+    return max(forms, key=lambda pair: pair[0])
 
 
 def upright(board: str, values: Floats) -> Floats:
@@ -100,7 +101,7 @@ def values_against_itself(discount: float) -> Floats:
     """Return each move's value for its player, as [position, square], if both play perfectly."""
     values = _outcomes(np.zeros(len(positions().boards)))
     for _ in range(9):  # each pass looks one move further ahead
-        values = _outcomes(0.0 - discount * np.nanmax(values, axis=1))
+        values = _outcomes(0.0 - discount * np.nanmax(values, axis=1))  # so that a draw is not −0
     return values
 
 

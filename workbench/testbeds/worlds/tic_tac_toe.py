@@ -17,7 +17,7 @@ from workbench.testbeds.worlds import boards
 from workbench.testbeds.worlds.base import World, show_values, with_exact_ties
 from workbench.testbeds.worlds.boards import TAKEN, WON
 
-_LIST = 10  # the places for a list of replies: their number, and then their squares
+_REPLY_LIST_SIZE = 10  # a list of replies holds their number, and then their squares
 
 
 def _offer_free_squares(s: State, offers: Row, t: int, luck: Bits) -> None:
@@ -42,7 +42,7 @@ def _move_and_reply(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> La
     after = s.after[s.segment * 9.0 + arm]
     goes_on, position = after >= 0.0, maximum(after, 0.0)
     is_careful = lanes(uniform(fork(luck, 0)) < s.skill)
-    listed_at = (2.0 * position + is_careful) * _LIST
+    listed_at = (2.0 * position + is_careful) * _REPLY_LIST_SIZE
     reply = s.replies[listed_at + 1.0 + one_of(fork(luck, 1), s.replies[listed_at])]
     end = where(goes_on, s.after[position * 9.0 + reply], after)
     moves = _moves_with(s, arm)
@@ -55,7 +55,7 @@ def _move_and_reply(s: State, arm: Lanes, mean: Lanes, t: int, luck: Bits) -> La
 def _tables() -> dict[str, Floats]:
     after = boards.positions().after
     free = after != TAKEN
-    replies = np.zeros((len(after), 2, _LIST))
+    replies = np.zeros((len(after), 2, _REPLY_LIST_SIZE))
     for is_careful, allowed in enumerate((free, boards.best_moves())):
         replies[:, is_careful, 0] = allowed.sum(axis=1)
         replies[:, is_careful, 1:] = np.argsort(~allowed, axis=1, kind="stable")
