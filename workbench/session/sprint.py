@@ -22,8 +22,8 @@ _MANY_AGENTS = 60  # drawing more curves than this takes a whole core
 _MOST_CHUNKS_AHEAD = 10  # of the watched run, whose trace must catch up after a pause
 
 
-class _Stretch(NamedTuple):
-    """The results before and after a chunk, and the times of both."""
+class _TimedChunk(NamedTuple):
+    """The results before and after a chunk, and the times at which it began and ended."""
 
     before: Reading
     after: Reading
@@ -35,22 +35,25 @@ class Sprint(Supervisor):
     """Takes a simulation that has begun towards its last step.
 
     Nothing else may use the simulation or its reader until `stop` has returned.
+
+    Attributes:
+        failure: the error that ended the simulation, if one did.
     """
 
     def __init__(self, simulation: Simulation, reader: Reader) -> None:
         self._simulation, self._reader = simulation, reader
         start, now = reader.read(is_moving=True), time.monotonic()
-        self._latest = _Stretch(start, start, now, now)
+        self._latest_chunk = _TimedChunk(start, start, now, now)
         self._traced = start.step
         self._changed = threading.Condition()
         self._is_stopping = self._is_abandoned = False
-        self._failure: Exception | None = None
+        self.failure: Exception | None = None
         self._thread = threading.Thread(target=self._run, name="sprint", daemon=True)
         self._thread.start()
 
     def reading(self) -> Reading:
         """Return the results to show now. Their step never goes back."""
-        before, after, began, ended = self._latest
+        before, after, began, ended = self._latest_chunk
         first, last = before.step, after.step
         waited, seconds = time.monotonic() - ended, _SLACK * (ended - began)
         if waited >= seconds or last > EXACT_STEPS:  # later rows of the curves cannot be split
@@ -74,24 +77,22 @@ class Sprint(Supervisor):
         self._thread.join(seconds)
 
     def stop(self) -> None:
-        """Wait until the present chunk is complete. Raise the error, if the simulation failed."""
-        self._ask_to_stop()
-        self._thread.join()
-        if self._failure:
-            raise self._failure
-
-    def abandon(self) -> None:
-        """Have the work end soon, without waiting for it. The simulation is then of no use."""
-        self._is_abandoned = True
-        self._ask_to_stop()
-
-    def is_cancelled(self) -> bool:
-        return self._is_abandoned
-
-    def _ask_to_stop(self) -> None:
+        """Wait until the present chunk is complete, and begin no other."""
         with self._changed:
             self._is_stopping = True
             self._changed.notify()
+        self._thread.join()
+
+    def abandon(self) -> None:
+        """Stop at the next checkpoint, even within a chunk. The simulation is then of no use.
+
+        It waits for that, since the next simulation may need this one's memory.
+        """
+        self._is_abandoned = True
+        self.stop()
+
+    def is_cancelled(self) -> bool:
+        return self._is_abandoned
 
     def _run(self) -> None:
         threads = self._simulation.threads
@@ -102,16 +103,17 @@ class Sprint(Supervisor):
         except CancelledError:
             pass
         except Exception as error:
-            self._failure = error
+            self.failure = error
         finally:
             threads.spares_a_core = False
 
     def _simulate(self) -> None:
         simulation, last = self._simulation, self._simulation.experiment.steps
-        recent = collections.deque([simulation.step], maxlen=_MOST_CHUNKS_AHEAD)
+        # The watched run must have been traced up to the oldest of these.
+        chunk_ends = collections.deque([simulation.step], maxlen=_MOST_CHUNKS_AHEAD)
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._is_stopping or self._traced >= recent[0])
+                self._changed.wait_for(lambda: self._is_stopping or self._traced >= chunk_ends[0])
             if self._is_stopping:
                 return
             began = time.monotonic()
@@ -119,6 +121,8 @@ class Sprint(Supervisor):
             simulation.advance(last, min(max(worthwhile, _SHORTEST_CHUNK), _LONGEST_CHUNK))
             if self._is_stopping or simulation.step == last:
                 return
-            recent.append(simulation.step)
+            chunk_ends.append(simulation.step)
             reading = self._reader.read(is_moving=True)
-            self._latest = _Stretch(self._latest.after, reading, began, time.monotonic())
+            self._latest_chunk = _TimedChunk(
+                self._latest_chunk.after, reading, began, time.monotonic()
+            )
