@@ -70,6 +70,16 @@ def test_luck_makes_no_spike(testbed):
     assert np.ptp(chart.marks[0].y) < np.ptp(curve) / 3
 
 
+def test_a_step_at_which_no_run_happens_to_win_makes_no_dip():
+    runs, chances = 40, np.where(np.arange(60_000) < 5000, 0.12, 0)
+    y = np.random.default_rng(1).binomial(runs, chances) / runs
+    assert (y[:5000] == 0).any()
+    x, errors = np.arange(1.0, len(y) + 1), np.sqrt(y * (1 - y) / (runs - 1))
+    line = Line(colour="#000000", x=x, y=y, standard_error=errors, keeps_spikes=True)
+    (drawn,) = thinned([line], Axis("Step", whole=True), (1, len(y)), 200).marks
+    assert drawn.y[drawn.x < 4500] == pytest.approx(0.12, abs=0.02)
+
+
 @pytest.mark.parametrize(
     ("smoothing", "drift"), [(1, None), (301, None), (1, {"kind": "switch", "every": 2000})]
 )

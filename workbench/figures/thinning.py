@@ -248,17 +248,19 @@ def _significant(
     seen: Floats,
     bins: Bins,
 ) -> Flags:
-    """Keep only the spikes that are large compared with their own standard error.
+    """Keep only the spikes that are large compared with their standard error.
 
-    Rare or heavy-tailed rewards make spikes by chance, and the standard error is then large too.
+    Rare or heavy-tailed rewards make spikes by chance, and their own error is then large too. If
+    all runs pay alike by chance, it is 0, so the mean error of the bin counts if that is larger.
     `find` gives the place of a spike among the values of its bin.
     """
     kept = spikes.copy()
     for line, at in np.argwhere(spikes).tolist():
         if (errors := lines[line].standard_error) is not None:
-            start = bins.starts[at]
-            row = start + find(seen[line, start : start + bins.sizes[at]])
-            kept[line, at] = heights[line, at] > _SPIKE * errors[bins.rows.start + row]
+            own = slice(bins.starts[at], bins.starts[at] + bins.sizes[at])
+            in_bin = errors[bins.rows][own]
+            error = max(in_bin[find(seen[line, own])], in_bin.mean())
+            kept[line, at] = heights[line, at] > _SPIKE * error
     return kept
 
 
