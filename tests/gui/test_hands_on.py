@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from tests.gui.driving import click, settle, until
+from tests.gui.driving import click, settle, until, wait
 from workbench.gui.panels.stage import BY_HAND, PLAY, WATCH
 
 
@@ -58,3 +58,22 @@ def test_a_lessons_stage_shows_no_formula_until_a_step_has_numbers_for_it(window
     player.step()
     until(lambda: player.view.state.step == 1)
     assert all(player.view.state.rows[0].lines)
+
+
+def test_the_plots_get_their_room_back_after_a_game(window):
+    window.commands["step"].trigger()
+    settle(window)
+    before = window.stage.size()
+    window.commands["game"].trigger()
+    settle(window)
+    game = window.stage.game
+    for arm in (*range(10), 3, 3, 6, 3, 6, 3):
+        game.pull(arm)
+    click(game.reveal)
+    settle(window)
+    game.fits.setFixedHeight(200)  # whether this table is shown depends on the deal
+    game.fits.show()
+    wait(0.1)
+    window.stage.show_watch()
+    wait(0.1)
+    assert window.stage.size() == before

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from workbench.experiment import Experiment
 from workbench.features.stage.arms import noted
@@ -124,6 +124,14 @@ class StagePane(QWidget):
             return self.match
         return self.game if mode == PLAY else self.by_hand
 
+    def _show_page(self, shown: QWidget) -> None:
+        """Show one page. The others ask for no room, or a finished game would squeeze the plots."""
+        for page in map(self._pages.widget, range(self._pages.count())):
+            assert page is not None
+            policy = QSizePolicy.Policy.Preferred if page is shown else QSizePolicy.Policy.Ignored
+            page.setSizePolicy(policy, policy)
+        self._pages.setCurrentWidget(shown)
+
     def minimumSizeHint(self) -> QSize:
         return QSize(letters(_LEAST_LETTERS), super().minimumSizeHint().height())
 
@@ -144,7 +152,7 @@ class StagePane(QWidget):
     def _on_mode(self, mode: int) -> None:
         transport = self._transport
         experiment = transport.request.experiment or transport.request.swept
-        self._pages.setCurrentWidget(self._page(mode))
+        self._show_page(self._page(mode))
         self._switches.setVisible(mode == WATCH)
         self._seeks = transport.request.seeks
         if mode != WATCH and transport.is_running:
