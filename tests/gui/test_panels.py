@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -48,6 +49,32 @@ def test_every_panel_names_its_step_and_they_agree_at_rest(window):
     assert window.leaderboard.scope.text().split(".")[0] == f"Steps 1 to {step}"
     assert window.timeline.step.text() == f"step {step} / 1,000"
     assert window.docks.views["reward"].figure.keys()[0].x[-1] == step
+
+
+def test_scores_that_an_edit_has_overtaken_say_so(window):
+    transport, scope = window.transport, window.leaderboard.scope
+    transport.seek(10)
+    settle(window)
+    behind = transport.snapshot.outcomes[2]
+    window.workspaces.go_to("compare")
+    run_to_end(window)
+    finished = transport.snapshot
+    # A real edit would catch up too soon to be paused.
+    transport.snapshot = replace(finished, outcomes=(*finished.outcomes[:2], behind), done=0.01)
+    transport.request = replace(transport.request, held=True)
+    transport.updated.emit()
+    window.status.refresh()
+    assert scope.text() == "Steps 1 to 1,000, before the edit"
+    assert window.status.text.text() == "Paused while catching up with the edit"
+    transport.snapshot = finished
+    transport.updated.emit()
+    assert scope.text() == "Steps 1 to 1,000"
+
+
+def test_the_differences_of_a_lone_agent_say_what_is_missing(window):
+    start_with(window, {"kind": "gaussian"}, {"kind": "ucb"}, steps=10)
+    window.commands["differences"].trigger()
+    until(lambda: window.differences.scope.text().startswith("Add a second agent"), 10)
 
 
 def test_a_click_on_the_timeline_or_on_a_curve_goes_to_that_step(window):

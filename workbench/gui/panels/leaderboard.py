@@ -60,6 +60,12 @@ def _about(runs: float) -> str:
     return "" if math.isnan(runs) else f"about {numeral(runs)}"
 
 
+def _scope_of(ranking: Ranking, display: Display) -> str:
+    """Return the steps that a ranking covers, and say so if an edit has overtaken it."""
+    is_outdated = display.transport.snapshot.done < 1 and display.results() is None
+    return f"{ranking.scope}, before the edit" if is_outdated else ranking.scope
+
+
 class Leaderboard(QWidget):
     """The table of the agents' scores, with a verdict. A click on a heading sorts by it."""
 
@@ -125,7 +131,10 @@ class Leaderboard(QWidget):
         elif results:
             self._task.start(functools.partial(_ranked, *results, level))
         elif self._display.transport.snapshot.outcomes:
-            return  # edited agents have not yet reached the others' step
+            # Edited agents have not yet reached the others' step, so the old scores stay.
+            self._show_scope()
+            self.ranked.emit(self._ranking)
+            return
         else:
             self._task.cancel()
             self._show(None)
@@ -234,7 +243,7 @@ class Leaderboard(QWidget):
         if self._ranks and self.table.isHidden():
             self.scope.setText(f"{self._ranks.legend(self.sd.isChecked())} {BOLD}")
             return
-        scope = ranking.scope
+        scope = _scope_of(ranking, self._display)
         if snapshot.position < snapshot.furthest:
             scope += " (furthest)"
         if self.sd.isChecked():
@@ -249,6 +258,7 @@ class Differences(QWidget):
 
     def __init__(self, display: Display, leaderboard: Leaderboard) -> None:
         super().__init__()
+        self._display = display
         self.table = TableView("Differences paired by run", airy=True, wraps=True)
         self.scope = label(role="muted")
         rows = column((self.table, 1), self.scope)
@@ -280,4 +290,9 @@ class Differences(QWidget):
         if any(verdict in (AHEAD, BEHIND) for _, _, _, verdict, _ in rows):
             paired += " Ahead and behind hold in these runs; a rare bad run could undo them."
         self.table.fill(TextTable.with_help(headings, rows, names=2))
-        self.scope.setText(f"{ranking.scope}. {paired}" if ranking else paired)
+        if ranking is None:
+            self.scope.setText(paired)
+        elif len(ranking.rows) == 1:
+            self.scope.setText("Add a second agent, and the two will be compared here.")
+        else:
+            self.scope.setText(f"{_scope_of(ranking, self._display)}. {paired}")

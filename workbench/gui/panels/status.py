@@ -58,7 +58,8 @@ class Status(QStatusBar):
         if snapshot.experiment is None or snapshot.error or transport.document.faults:
             return "", None
         if snapshot.done < 1:
-            return f"Catching up with the edit{left}" if running else "Paused", snapshot.done
+            state = "Catching up" if running else "Paused while catching up"
+            return f"{state} with the edit{left}", snapshot.done
         if running:
             return f"Running{left}", snapshot.position / snapshot.experiment.steps
         if snapshot.finished:
