@@ -90,6 +90,14 @@ def test_a_card_of_the_gallery_opens_its_figure_and_runs_it(window):
     assert window.transport.pace == USUAL_PACE
 
 
+@pytest.mark.parametrize("name", ["pricing", "linear-contest"])
+def test_a_card_that_pictures_a_map_opens_with_the_map_in_view(window, name):
+    window.workspaces.go_to("gallery")
+    cards = window.workspaces.page("gallery").shelves["contexts"].cards
+    click(cards[TOPICS["contexts"].names.index(name)])
+    until(window.docks.views["map"].isVisible, 10)
+
+
 def test_each_preset_has_one_topic_in_the_file_menu(window):
     assert sorted(name for topic in TOPICS.values() for name in topic.names) == sorted(presets())
     menu = window.commands.menus["Deciding"]

@@ -251,8 +251,10 @@ class MainWindow(QMainWindow):
         experiment = load(path)
         if self.filing.start_from(experiment):
             self.status.tell(experiment.description)
-            has_world = experiment.testbed.rules().has_states  # which only the stage shows
-            self.workspaces.go_to("watch" if has_world else "compare")
+            problem = experiment.cells[0].problem
+            # These cards promise a world or a map, which only Watch shows.
+            is_to_watch = problem.has_states or (problem.has_map and not problem.segments)
+            self.workspaces.go_to("watch" if is_to_watch else "compare")
             self.transport.toggle()
 
     def _on_arranged(self) -> None:
