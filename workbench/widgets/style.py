@@ -134,6 +134,7 @@ def style_sheet_of(t: Theme, points: float) -> str:
 
     QListView, QTreeView, QTextBrowser {{ border: 1px solid {line}; border-radius: 6px;
         outline: none; selection-background-color: {chosen}; selection-color: {t.ink}; }}
+    QComboBox QListView {{ border-radius: 0; }}
     QListView::item {{ padding: 2px 3px; border-radius: 4px; }}
     QTreeView::item {{ padding: 2px 0; }}
     QListView::item:selected {{ background: {chosen}; color: {t.ink}; }}

@@ -233,7 +233,10 @@ class JumpSlider(SpokenSlider):
 def add_heading(menu: QMenu, text: str) -> None:
     """Start a group of entries in a menu. Qt's own sections show no text in most styles."""
     menu.addSeparator()
-    menu.addAction(text).setEnabled(False)
+    heading, font = menu.addAction(text), menu.font()
+    font.setBold(True)  # or it would look like an entry that cannot be chosen now
+    heading.setFont(font)
+    heading.setEnabled(False)
 
 
 class Dropdown(QComboBox):

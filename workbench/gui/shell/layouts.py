@@ -119,7 +119,7 @@ USUAL |= {
 # When the arms lie on a curve, the map shows all of them, and the stage only a few.
 USUAL |= {
     "watch on a curve": down(
-        (across((tabs("map stage"), 72), (tabs("why"), 28)), 68),
+        (across((tabs("map stage"), 67), (tabs("why"), 33)), 68),
         (side_by_side("reward", "regret", "probabilities"), 32),
     ),
 }

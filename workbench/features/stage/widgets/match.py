@@ -17,7 +17,7 @@ from workbench.widgets.tasks import Task
 from workbench.widgets.widgets import Dropdown, JumpSlider, button, column, label, row, sentence
 
 _SIDES = [("X", "You move first"), ("O", "It moves first")]
-_HOW = "Click a square, or press its number. It takes its largest estimate, and learns nothing."
+_HOW = "Click a square, or press its number. The agent trusts its estimates, and learns nothing."
 
 
 class MatchPanel(QWidget):
