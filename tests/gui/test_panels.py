@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 
 import workbench
 from tests.gui.clipping import clipped
-from tests.gui.driving import click, dialog, enter, pick_from_menu, run_to_end, settle, until
+from tests.gui.driving import click, dialog, enter, pick_from_menu, run_to_end, settle, until, wait
 from workbench.agents.catalogue import search
 from workbench.figures.marks import Points
 from workbench.gui.dialogs.picture import PictureDialog
@@ -75,6 +75,31 @@ def test_the_differences_of_a_lone_agent_say_what_is_missing(window):
     start_with(window, {"kind": "gaussian"}, {"kind": "ucb"}, steps=10)
     window.commands["differences"].trigger()
     until(lambda: window.differences.scope.text().startswith("Add a second agent"), 10)
+
+
+@pytest.mark.parametrize(
+    ("preset", "size"), [("pricing", (1366, 768)), ("linear-contest", (1920, 1080))]
+)
+def test_why_this_arm_has_room_for_the_columns_of_a_regression(new_window, preset, size):
+    window = new_window(preset)
+    window.resize(*size)
+    window.transport.seek(150)
+    settle(window)
+    wait(0.1)
+    assert window.why.arms.isVisible()
+    assert not window.why.arms.horizontalScrollBar().isVisible()
+
+
+def test_a_table_of_arms_that_is_too_wide_still_shows_all_its_rows(new_window):
+    window = new_window("linear-contest")
+    window.resize(1920, 1080)
+    window.transport.seek(150)
+    settle(window)
+    table = window.why.arms
+    table.setMaximumWidth(200)
+    until(table.horizontalScrollBar().isVisible, 10)
+    wait(0.1)
+    assert not table.verticalScrollBar().isVisible()
 
 
 def test_a_click_on_the_timeline_or_on_a_curve_goes_to_that_step(window):

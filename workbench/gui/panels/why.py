@@ -111,7 +111,8 @@ class WhyPanel(QWidget):
             TextTable.with_help(headings, rows), lit=lit, lit_colour=subject.colour(watch.cell)
         )
         table_height = self.arms.horizontalHeader().height() + self.arms.verticalHeader().length()
-        self.arms.setMaximumHeight(max(table_height + 2, self.arms.minimumHeight()))
+        scroll_bar = self.arms.horizontalScrollBar().sizeHint().height()  # of a table too wide
+        self.arms.setMaximumHeight(max(table_height + scroll_bar, self.arms.minimumHeight()))
         if not moving:
             self._rows.activate()  # the labels have just changed the table's height
             self.arms.scrollTo(self.arms.model().index(lit, 0))

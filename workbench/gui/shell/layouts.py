@@ -112,7 +112,7 @@ USUAL |= {
         (down((tabs("stage"), 54), (tabs("why regret estimates"), 46)), 50),
     ),
     "large watch with a context": down(
-        (across((tabs("map"), 42), (tabs("stage"), 36), (tabs("why"), 22)), 73),
+        (across((tabs("map"), 41), (tabs("stage"), 35), (tabs("why"), 24)), 73),
         (side_by_side("reward", "regret", "confusion", "estimates"), 27),
     ),
 }
