@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from PySide6.QtTest import QTest
 
 import workbench
 from tests.gui.clipping import clipped
-from tests.gui.driving import click, dialog, enter, pick_from_menu, run_to_end, settle, until
+from tests.gui.driving import click, dialog, enter, pick_from_menu, run_to_end, settle, until, wait
 from workbench.agents.catalogue import search
 from workbench.figures.marks import Points
 from workbench.gui.dialogs.picture import PictureDialog
@@ -48,6 +49,57 @@ def test_every_panel_names_its_step_and_they_agree_at_rest(window):
     assert window.leaderboard.scope.text().split(".")[0] == f"Steps 1 to {step}"
     assert window.timeline.step.text() == f"step {step} / 1,000"
     assert window.docks.views["reward"].figure.keys()[0].x[-1] == step
+
+
+def test_scores_that_an_edit_has_overtaken_say_so(window):
+    transport, scope = window.transport, window.leaderboard.scope
+    transport.seek(10)
+    settle(window)
+    behind = transport.snapshot.outcomes[2]
+    window.workspaces.go_to("compare")
+    run_to_end(window)
+    finished = transport.snapshot
+    # A real edit would catch up too soon to be paused.
+    transport.snapshot = replace(finished, outcomes=(*finished.outcomes[:2], behind), done=0.01)
+    transport.request = replace(transport.request, held=True)
+    transport.updated.emit()
+    window.status.refresh()
+    assert scope.text() == "Steps 1 to 1,000, before the edit"
+    assert window.status.text.text() == "Paused while catching up with the edit"
+    transport.snapshot = finished
+    transport.updated.emit()
+    assert scope.text() == "Steps 1 to 1,000"
+
+
+def test_the_differences_of_a_lone_agent_say_what_is_missing(window):
+    start_with(window, {"kind": "gaussian"}, {"kind": "ucb"}, steps=10)
+    window.commands["differences"].trigger()
+    until(lambda: window.differences.scope.text().startswith("Add a second agent"), 10)
+
+
+@pytest.mark.parametrize(
+    ("preset", "size"), [("pricing", (1366, 768)), ("linear-contest", (1920, 1080))]
+)
+def test_why_this_arm_has_room_for_the_columns_of_a_regression(new_window, preset, size):
+    window = new_window(preset)
+    window.resize(*size)
+    window.transport.seek(150)
+    settle(window)
+    wait(0.1)
+    assert window.why.arms.isVisible()
+    assert not window.why.arms.horizontalScrollBar().isVisible()
+
+
+def test_a_table_of_arms_that_is_too_wide_still_shows_all_its_rows(new_window):
+    window = new_window("linear-contest")
+    window.resize(1920, 1080)
+    window.transport.seek(150)
+    settle(window)
+    table = window.why.arms
+    table.setMaximumWidth(200)
+    until(table.horizontalScrollBar().isVisible, 10)
+    wait(0.1)
+    assert not table.verticalScrollBar().isVisible()
 
 
 def test_a_click_on_the_timeline_or_on_a_curve_goes_to_that_step(window):

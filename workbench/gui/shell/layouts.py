@@ -112,14 +112,14 @@ USUAL |= {
         (down((tabs("stage"), 54), (tabs("why regret estimates"), 46)), 50),
     ),
     "large watch with a context": down(
-        (across((tabs("map"), 42), (tabs("stage"), 36), (tabs("why"), 22)), 73),
+        (across((tabs("map"), 41), (tabs("stage"), 35), (tabs("why"), 24)), 73),
         (side_by_side("reward", "regret", "confusion", "estimates"), 27),
     ),
 }
 # When the arms lie on a curve, the map shows all of them, and the stage only a few.
 USUAL |= {
     "watch on a curve": down(
-        (across((tabs("map stage"), 72), (tabs("why"), 28)), 68),
+        (across((tabs("map stage"), 67), (tabs("why"), 33)), 68),
         (side_by_side("reward", "regret", "probabilities"), 32),
     ),
 }
