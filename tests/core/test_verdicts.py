@@ -177,7 +177,7 @@ def test_a_table_of_several_testbeds_says_where_the_best_is_only_ahead(tmp_path,
     texts = [text for table in tables for text in (table.latex(), table.markdown(), table.html())]
     texts += [capsys.readouterr().out, rank(experiment, results.outcomes, 0.8, False).verdict]
     for text in texts:
-        assert "wide: the best is only ahead in these 20 runs. A rare bad run could" in text
+        assert "On wide, the best is only ahead in these 20 runs. A rare bad run could" in text
         assert "picked on these runs" in text
     assert "picked on these runs" in results.verdicts[0]
 

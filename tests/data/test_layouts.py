@@ -160,3 +160,11 @@ def test_an_answer_gives_numbers_where_names_would_not_find_the_columns(tmp_path
 
 def test_a_table_gets_no_proposal(tmp_path):
     assert proposal(tmp_path, "Ad 1;Ad 2\n0;1\n1\n") == {}
+
+
+def test_a_variant_of_something_is_proposed_as_the_arm_unless_another_column_is(tmp_path):
+    rows = "a,x,1\nb,y,0\n"
+    assert (
+        proposal(tmp_path, "checkout_variant,town,converted\n" + rows)["arm"] == "checkout_variant"
+    )
+    assert proposal(tmp_path, "product_variant,group,converted\n" + rows)["arm"] == "group"

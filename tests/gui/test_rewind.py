@@ -51,6 +51,15 @@ def test_untried_arms_are_marked_on_a_finite_axis(window):
     assert np.isfinite([view.chart.y.low, view.chart.y.high]).all()
 
 
+def test_no_arm_counts_as_untried_where_one_regression_covers_all(window):
+    window.filing.start_from(workbench.load("feature-contest", runs=8, agents=[workbench.LinUcb()]))
+    window.docks.bring_forward("intervals")
+    window.transport.seek(4)
+    settle(window)
+    marks = window.docks.views["intervals"].figure.marks
+    assert [len(mark.x) for mark in marks if getattr(mark, "word", "") == "untried"] == [0]
+
+
 def test_the_worst_run_is_the_one_with_the_most_regret(window):
     run_to_end(window)
     choose(window.why.watched.agent, "greedy")

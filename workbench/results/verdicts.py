@@ -239,7 +239,7 @@ def cautions(found: Sequence[Standing]) -> list[str]:
         if len(ahead) > _MOST_NAMED:
             places += f"; and {len(ahead) - _MOST_NAMED:,} more"
         claim = f"best is only {_only_ahead(found[0].runs, runs_to_confirm(found))}"
-        sentences.append(f"{places}: the {claim}" if places else f"The {claim}")
+        sentences.append(f"On {places}, the {claim}" if places else f"The {claim}")
     if any(one.is_picked for one in found):
         sentences.append(_PICKED)
     return sentences

@@ -49,7 +49,8 @@ def propose(table: Table) -> dict[str, str]:
 
     rates = among(names.RATES)
     rewards = [[at for at in among(family) if at not in rates] for family in names.REWARDS]
-    found = {"arm": named(table, names.ARMS), "reward": next(filter(None, rewards), [])}
+    arms = named(table, names.ARMS) or named(table, names.VARIANTS_OF_SOMETHING)
+    found = {"arm": arms, "reward": next(filter(None, rewards), [])}
     trials = [at for at in among(names.AUDIENCES) if at not in rates + found["reward"]]
     if not found["reward"] and trials:
         found |= {"rate": rates, "trials": trials}

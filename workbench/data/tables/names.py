@@ -71,6 +71,7 @@ ARMS = NameFamily(
     "treatment|condition|choice|ad|machine|option|bucket|headline|creative|offer|promotion|"
     "banner|subject line|treated)( ?(id|index|no|number|name|label))?"
 )
+VARIANTS_OF_SOMETHING = NameFamily(".* (variant|variation|arm)")  # such as checkout_variant
 # Usual headings of a column that holds one arm's rewards, such as A, Ad 3 or Control.
 ARM_LABELS = NameFamily(
     r"(.* )?([a-z]|\d+)|[a-z]+\d+|control|treatment|test|baseline|original|old|new"

@@ -49,9 +49,12 @@ def intervals(subject: Subject, watch: Watch) -> Figure:
     size = 1.0 if len(names) <= 40 else 0.55
     bars = Bars(name="interval", keyed=False, colour=pale, x=x, low=low, high=high, widest=4)
     estimates = Points(name="estimate", colour=colour, x=x, y=values, size=9 * size)
+    # One regression for all arms knows about those that it has not tried, too.
+    is_shared = agent.traits.fits_regressions and watch.cell.problem.arm_features > 0
+    is_untried = (counts == 0) & moment.available & (not is_shared)
     marks: list[Mark] = [
         _chosen(subject, watch),
-        Guides(colour=theme.border, x=x[(counts == 0) & moment.available], word="untried"),
+        Guides(colour=theme.border, x=x[is_untried], word="untried"),
         Guides(colour=theme.border, x=x[~moment.available], word="away"),
         bars,
         Bars(colour=colour, x=x[chosen], low=low[chosen], high=high[chosen], widest=4),

@@ -85,7 +85,7 @@ class IntervalChart:
             for entry in panel.entries
         )
         left = self._draw_names(
-            canvas, size.width, min(0.25 * size.width, room - shares * least_unit)
+            canvas, size.width, min(0.35 * size.width, room - shares * least_unit)
         )
         unit = (room - left) / shares
         for panel in self.panels:

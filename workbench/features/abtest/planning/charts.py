@@ -14,7 +14,7 @@ from workbench.figures.scale import Axis
 from workbench.figures.theme import LIGHT
 from workbench.kernels.layout import Floats
 
-DASHES_NOTE = "A dashed curve is a strategy with too many false wins."
+DASHES_NOTE = "A dashed curve is a strategy with no limit on false wins."
 _POWER = Axis(span=(0, 1), percent=True)
 _GUIDE_COLOUR = LIGHT.quiet  # visible on a dark page too
 
