@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.widgets.look import look
 from workbench.widgets.widgets import scrolling
 
-_WIDTH = 278
+_WIDTH = 270
 
 
 def side_form(form: QWidget) -> QWidget:
