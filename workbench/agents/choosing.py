@@ -178,19 +178,12 @@ def _one_of_tied(race: Race, row: Row, luck: Bits) -> tuple[Lanes, Lanes]:
     return arm, ties
 
 
-def winner(race: Race, row: Row, luck: Bits) -> Lanes:
-    """Return the index of the row's largest value, breaking ties at random.
-
-    `race` must be `race_of(row)`.
-    """
+def argmax(row: Row, luck: Bits) -> Lanes:
+    """Return the index of a row's largest value, whether or not that arm is on offer."""
+    race = race_of(row)
     if not any_lane(race.rival == race.lead):
         return race.arm
     return _one_of_tied(race, row, luck)[0]
-
-
-def argmax(row: Row, luck: Bits) -> Lanes:
-    """Return the index of a row's largest value, whether or not that arm is on offer."""
-    return winner(race_of(row), row, luck)
 
 
 def argmax_on_offer(s: State, row: Row, luck: Bits) -> Lanes:

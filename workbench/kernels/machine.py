@@ -52,7 +52,7 @@ def _optimised(module: Any, machine: Any) -> Any:
     tuning.loop_vectorization = False  # rules are vector code already
     tuning.slp_vectorization = False
     builder = llvm.create_pass_builder(machine, tuning)
-    # Once the kernel is inlined into numba's wrapper, the wrapper's error path is dead code.
+    # Once every function is inlined, the paths of errors that cannot happen are dead code.
     builder.getModulePassManager().run(module, builder)
     for symbol in (*module.functions, *module.global_variables):
         is_available = symbol.name.startswith("llvm.") or symbol.name in _C_LIBRARY

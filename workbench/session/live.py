@@ -114,7 +114,7 @@ class LiveRun:
         self._reach = min(max(self._reach, self._position, simulation.furthest), experiment.steps)
         if simulation.step < self._reach and not request.held:
             simulation.advance(self._reach, SLICE_SECONDS)
-        elif request.playing and request.speed == math.inf and self._position < experiment.steps:
+        elif request.is_flat_out and self._position < experiment.steps:
             self._play_flat_out(simulation, self._staged_run_for(request))
             return True
         elif request.playing and _trace_towards(self._staged_run_for(request), self._position):
@@ -212,8 +212,7 @@ class LiveRun:
         step = self._position if self._sprint else simulation.step
         last = simulation.experiment.steps
         shown = min(self._position, staged_run.reached) if step else 0
-        redraw = request.speed < math.inf or not request.playing
-        glimpse = self._glimpse or _Glimpse.at(staged_run, shown, redraw)
+        glimpse = self._glimpse or _Glimpse.at(staged_run, shown, redraw=not request.is_flat_out)
         self._glimpse = glimpse if self._sprint else None
         behind = step < self._reach
         is_moving = step < last and (request.playing or (behind and not request.held))

@@ -34,6 +34,11 @@ class SessionRequest:
     traced: int = MOST_ROWS  # how many agents are followed through the watched run
     serial: int = field(init=False, default_factory=_serials.__next__)
 
+    @property
+    def is_flat_out(self) -> bool:
+        """Whether the run is playing, with no limit on its speed."""
+        return self.playing and self.speed == math.inf
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, SessionRequest) and other.serial == self.serial
 

@@ -11,7 +11,7 @@ from workbench.agents.python import PythonAgent, described
 from workbench.base.data_table import Table, table
 from workbench.base.declare import InputError, KeyPath, Sweep, refuse
 from workbench.base.declare.errors import inside, quoted
-from workbench.base.numerals import formatted, numeral
+from workbench.base.numerals import counted, formatted, numeral
 from workbench.base.text_table import TextTable
 from workbench.data.tables.table import listed
 from workbench.engine.likelihood import LEADS
@@ -74,8 +74,9 @@ class Fits:
         ranked = np.sort(np.column_stack([self._bic, np.full(len(self._bic), np.inf)]), axis=1)
         self._clear = self._best & (ranked[:, 1] >= ranked[:, 0] + CLEAR)[:, None]
         if close := np.count_nonzero(self._best & ~self._clear):
+            whose = counted(int(close), "subject")
             self.notes.append(
-                f"The choices of {_subjects(close)} cannot tell the agent with the lowest BIC from "
+                f"The choices of {whose} cannot tell the agent with the lowest BIC from "
                 f"the next: it leads by less than {CLEAR:g}."
             )
         empty = np.full(len(plays.subjects), np.nan)
@@ -127,14 +128,10 @@ class Fits:
         return TextTable(shown.headings, shown.rows, note=" ".join(self.notes)).html()
 
 
-def _subjects(count: int | np.integer) -> str:
-    return "1 subject" if count == 1 else f"{count:,} subjects"
-
-
 def _cautions(one: Fitted) -> list[str]:
     name, notes = one.model.name, []
     if count := np.count_nonzero(~np.isfinite(one.log_likelihood)):
-        whose = _subjects(count)
+        whose = counted(int(count), "subject")
         notes.append(f"{name} rules out a choice of {whose}; a lapse would allow for that.")
     if one.is_estimated:
         notes.append(

@@ -124,9 +124,8 @@ class Leaderboard(QWidget):
         results = self._display.results()
         level = self.level.value() / 100
         source = results and ([(one.cell, one.step) for one in results[1]], level)
-        request = self._display.transport.request
         if source == self._ranked_from:
-            if not (source and request.playing and request.speed == math.inf):  # new scores are due
+            if not (source and self._display.transport.request.is_flat_out):  # new scores are due
                 self._show(self._ranking)
         elif results:
             self._task.start(functools.partial(_ranked, *results, level))

@@ -19,8 +19,7 @@ _SHORT_WORK_SECONDS = 0.09  # work that ends within this time is finished before
 def _snapshot_seconds(request: SessionRequest) -> float:
     """Return the least seconds between updates of the window. A large sweep needs more."""
     if request.experiment:
-        is_flat_out = request.playing and request.speed == math.inf
-        return _FLAT_OUT_SECONDS if is_flat_out else _SNAPSHOT_SECONDS
+        return _FLAT_OUT_SECONDS if request.is_flat_out else _SNAPSHOT_SECONDS
     cells = len(request.swept.cells) if request.swept else 0
     return max(_SNAPSHOT_SECONDS, cells * _SECONDS_PER_CELL)
 
