@@ -1,7 +1,10 @@
 """Work beside the GUI thread."""
 
+import functools
 import threading
+import weakref
 
+import numpy as np
 import pytest
 import shiboken6
 from PySide6.QtCore import QObject
@@ -23,6 +26,25 @@ def test_a_task_may_be_deleted_just_as_its_job_ends(qapp):
     Task.end_all(10)
     pump()
     assert not delivered
+
+
+@pytest.mark.parametrize("cancels", [False, True])
+def test_a_task_that_is_deleted_before_its_function_ends_lets_go_of_its_data(qapp, cancels):
+    owner, may_end, data = QObject(), threading.Event(), np.zeros(3)
+    task, still_held = Task(owner), weakref.ref(data)
+
+    def work(data):
+        may_end.wait()
+        checkpoint()
+        return data
+
+    task.start(functools.partial(work, data))
+    del data
+    if cancels:
+        task.cancel()
+    shiboken6.delete(owner)
+    may_end.set()
+    until(lambda: still_held() is None, seconds=10)
 
 
 def endless():

@@ -51,10 +51,9 @@ _the_courier = functools.cache(_Courier)
 
 
 class _Call(Supervisor):
-    """One function call that a `Task` runs in the background, with its flag for cancelling."""
+    """Supervises one function call that a `Task` runs in the background."""
 
-    def __init__(self, function: Callable[[], Any], on_notice: Callable[[str], None]) -> None:
-        self.function = function
+    def __init__(self, on_notice: Callable[[str], None]) -> None:
         self.cancelled = False
         self._on_notice = on_notice
 
@@ -102,8 +101,10 @@ class Task(QObject):
             self._running.cancelled |= not self._keep_stale
             self._next = function
             return
-        call = self._running = _Call(function, functools.partial(self._send, self._on_notice))
-        self._thread = threading.Thread(target=self._run, args=[call], name="task", daemon=True)
+        self._running = _Call(functools.partial(self._send, self._on_notice))
+        # Only the thread holds the function, so its data is freed even if the task is deleted.
+        work = functools.partial(self._run, function, self._running)
+        self._thread = threading.Thread(target=work, name="task", daemon=True)
         self._thread.start()
 
     def cancel(self) -> None:
@@ -112,10 +113,10 @@ class Task(QObject):
         if self._running:
             self._running.cancelled = True
 
-    def _run(self, call: _Call) -> None:
+    def _run(self, function: Callable[[], Any], call: _Call) -> None:
         try:
             with supervised_by(call):
-                result = call.function()
+                result = function()
         except (Exception, CancelledError) as error:
             self._send(self._on_ended, call, None, error)
         else:
