@@ -5,12 +5,20 @@ import threading
 import pytest
 from PySide6.QtCore import Qt
 
-from tests.gui.driving import pump, settle
+from tests.gui.driving import pump, settle, until
 from workbench.gui.files.filing import opened
 from workbench.gui.window import MainWindow
 from workbench.widgets import prompts
 from workbench.widgets.look import look
 from workbench.widgets.tasks import Task
+
+
+def _close(window):
+    """A window that is writing a file closes later, and needs its events until then."""
+    window.document.history.setClean()
+    if not window.close():
+        until(window.transport.worker.isFinished)
+    assert window.transport.worker.wait(60_000)
 
 
 @pytest.fixture
@@ -34,9 +42,7 @@ def new_window(qapp):
 
     yield make
     for window in made:
-        window.document.history.setClean()
-        window.close()
-        assert window.transport.worker.wait(60_000)
+        _close(window)
     Task.end_all(60)
     for window in made:
         window.deleteLater()
