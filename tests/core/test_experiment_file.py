@@ -12,7 +12,7 @@ from tests.core.catalogue import BUILT_IN, TESTBEDS, everyone
 from tests.core.helpers import build, det
 from workbench.engine import capacity, parts
 from workbench.engine.simulation import Simulation
-from workbench.experiment.storage import parse, to_toml
+from workbench.experiment.storage import parse, text_of, to_toml
 
 QUICK = settings(derandomize=True, database=None, deadline=None, max_examples=400)
 TEXT = """\
@@ -46,7 +46,7 @@ def load(tmp_path):
 
 
 def from_text(text):
-    return wb.Experiment.from_data(parse(text.encode(), Path()))
+    return wb.Experiment.from_data(parse(text, Path()))
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"], ids=repr)
@@ -253,7 +253,7 @@ def test_any_value_in_any_place_is_refused_cleanly_or_valid(data):
 @given(st.integers(0, len(TEXT)), st.integers(0, 20), st.binary(max_size=4))
 def test_a_damaged_file_is_refused_cleanly_or_valid(start, length, noise):
     content = TEXT.encode()[:start] + noise + TEXT.encode()[start + length :]
-    assert_clean(lambda: wb.Experiment.from_data(parse(content, Path())))
+    assert_clean(lambda: wb.Experiment.from_data(parse(text_of(content), Path())))
 
 
 @pytest.mark.parametrize("word", ["none", "never", "None"])

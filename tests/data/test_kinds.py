@@ -129,6 +129,33 @@ def test_an_accent_far_down_the_file(tmp_path, encoding):
     assert read(tmp_path, text.encode(encoding), **LOG).labels == ("Café", "plain")
 
 
+@pytest.mark.parametrize("separator", ";|")
+@pytest.mark.parametrize(
+    ("encoding", "labels"),
+    [
+        ("cp1252", ("Grün", "Weiß", "Größer")),
+        ("cp1252", ("Témoin", "Réduction")),
+        ("cp1252", ("Pequeño", "Botón")),
+        ("cp1251", ("Контроль", "Скидка")),
+        ("cp1253", ("Έλεγχος", "Έκπτωση")),
+        ("cp1254", ("Yeşil", "Kırmızı")),
+        ("cp932", ("ボタン", "無料体験")),
+        ("utf-16-le", ("Grün", "上下")),
+    ],
+)
+def test_many_numbers_do_not_outweigh_the_header(tmp_path, encoding, labels, separator):
+    rows = np.random.default_rng(0).normal(9, 5, (500, len(labels))).round(2).astype(str)
+    text = "\r\n".join(separator.join(row).replace(".", ",") for row in [labels, *rows])
+    assert read(tmp_path, text.encode(encoding)).labels == labels
+
+
+@pytest.mark.parametrize("separator", ";|\t")
+def test_decimal_commas_are_not_separators_where_a_column_ends_early(tmp_path, separator):
+    text = "A;B\n4,5;4,25\n0,5;1,75\n2,5;0,75\n" + "0,25\n2,75\n1,5\n3,5\n2,5\n"
+    observed = read(tmp_path, text.replace(";", separator))
+    assert (observed.labels, observed.means) == (("A", "B"), (18 / 8, 6.75 / 3))
+
+
 def test_a_missed_code_page_is_named_with_the_missing_column(tmp_path):
     text = "wersja,sprzedaż\nŁ,1\nŻ,2\n".encode("cp1250")
     keys = {"arm": "wersja", "reward": "sprzedaż"}

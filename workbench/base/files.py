@@ -1,4 +1,4 @@
-"""File helpers: decoding text, and writing a file so that a failure leaves the old one intact."""
+"""File helpers, above all for writing a file so that a failure leaves the old one intact."""
 
 import contextlib
 import errno
@@ -21,13 +21,6 @@ T = TypeVar("T")
 # On Windows, a virus scanner or a backup program locks a new file for a moment.
 _LOCK_WAITS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4) if sys.platform == "win32" else ()
 _DRAFT = re.compile(r"\.draft-[0-9a-f]{8}-(?P<process>\d{1,9})(\.\w+)?")
-_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")  # as in UTF-16, or in what is not text
-# The encodings that chardet may choose from. The Central European and traditional Chinese code
-# pages are left out: tables have few words, and chardet would mistake many Western ones for them.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp1253", "cp1254", "cp932", "gb18030", "cp949"),
-)
 
 
 class WriteError(OSError):
@@ -179,25 +172,3 @@ def as_text(name: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula, such as "=A1"."""
     would_run = name.lstrip().startswith(("=", "+", "-", "@")) or name.startswith("\t")
     return f"'{name}" if would_run else name
-
-
-def encoding_of(content: bytes) -> str | None:
-    """Return the likeliest encoding of a text, or None if it is not text."""
-    import chardet  # slow to import
-
-    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
-    return found["encoding"]
-
-
-def is_code_page(encoding: str) -> bool:
-    """Tell whether an encoding is a legacy code page, such as cp1252, and not UTF or ASCII."""
-    return not encoding.lower().startswith(("utf", "ascii"))
-
-
-def decoded(content: bytes) -> str | None:
-    """Decode bytes in their likeliest encoding. Return None if they are not text."""
-    if not _CONTROL_BYTE.search(content):
-        with contextlib.suppress(UnicodeDecodeError):  # valid UTF-8 needs no guess
-            return content.decode("utf-8-sig")
-    encoding = encoding_of(content)
-    return None if encoding is None else content.decode(encoding, errors="replace")

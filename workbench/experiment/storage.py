@@ -13,7 +13,8 @@ from workbench.base.declare import InputError, nearest
 from workbench.base.declare.keywords import checks_keys
 from workbench.base.declare.kinds import plain_key
 from workbench.base.declare.typed_numbers import Pointed, has_pointed_thousands
-from workbench.base.files import decoded, replacing, write_whole
+from workbench.base.encodings import decoded
+from workbench.base.files import replacing, write_whole
 from workbench.experiment.description import Experiment
 from workbench.experiment.pictures import PNG_SIGNATURE, check_inside, png_text, pointed_at
 from workbench.experiment.slips import check_lists, hint_at
@@ -78,7 +79,8 @@ def read(path: Path, read_outside: bool = False) -> dict[str, Any]:
         if is_png and (whole := pointed_at(content, folder)):
             with whole.open("rb") as file:
                 content = file.read(LARGEST_FILE + 1)
-        data = parse(content, folder)
+        is_preset = path.is_relative_to(folders.RESOURCES)  # known to be UTF-8
+        data = parse(content.decode() if is_preset else text_of(content), folder)
         if is_png and not read_outside:
             for testbed, key in _data_files(data):
                 check_inside(testbed[key], folder)
@@ -90,8 +92,8 @@ def read(path: Path, read_outside: bool = False) -> dict[str, Any]:
         raise
 
 
-def parse(content: bytes, folder: Path) -> dict[str, Any]:
-    """Parse the bytes of an experiment file into a dict. Relative paths start at `folder`."""
+def text_of(content: bytes) -> str:
+    """Decode the bytes of a user's experiment file."""
     if len(content) > LARGEST_FILE:
         raise InputError(
             f"is larger than the limit of {LARGEST_FILE // 10**6} MB for an experiment"
@@ -99,6 +101,11 @@ def parse(content: bytes, folder: Path) -> dict[str, Any]:
     text = decoded(content)
     if text is None or "\0" in text:
         raise InputError("is not a text file, so not an experiment")
+    return text
+
+
+def parse(text: str, folder: Path) -> dict[str, Any]:
+    """Parse the text of an experiment file into a dict. Relative paths start at `folder`."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     try:
         data = tomllib.loads(text, parse_float=_decimal)

@@ -51,15 +51,18 @@ def first_rows(top: str, separator: str, skipped: Collection[int] = ()) -> Rows:
 def find_separator(top: str, expected: tuple[str, ...]) -> str:
     """Return the separator that best splits `top`. The header should have the names `expected`."""
 
-    def merit(separator: str) -> tuple[bool, bool, int]:
+    def merit(separator: str) -> tuple[bool, bool, int, int]:
         rows = first_rows(top, separator)
         if not rows:  # nothing but this separator, as an empty spreadsheet saves
-            return True, True, 0
+            return True, True, 0, 0
         split = [fields for fields in rows.values() if len(fields) > 1]
         numbers = sum(is_reward(field) for fields in split[-_BODY_ROWS:] for field in fields)
         if not numbers and 2 * len(split) <= len(rows):
-            return False, False, 0
-        return _row_naming(rows, expected) is not None, separator != " " and numbers > 0, numbers
+            return False, False, 0, 0
+        has_names = _row_naming(rows, expected) is not None
+        # Cutting at decimal commas may give more numbers, but it leaves scraps such as "62;4".
+        numeric_rows = sum(all(map(is_reward, filter(None, fields))) for fields in rows.values())
+        return has_names, separator != " " and numbers > 0, numeric_rows, numbers
 
     return max(SEPARATORS.values(), key=merit)
 

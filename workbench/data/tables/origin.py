@@ -17,7 +17,8 @@ from pathlib import Path
 from workbench.base import folders
 from workbench.base.declare import ask, refuse
 from workbench.base.declare.errors import quoted
-from workbench.base.files import clear_drafts, draft_beside, encoding_of, is_code_page
+from workbench.base.encodings import encoding_of, is_code_page
+from workbench.base.files import clear_drafts, draft_beside
 from workbench.data.tables.frames import CHECKSUM_DIGITS, Frame, read_parquet
 from workbench.data.tables.limits import LARGEST_FILE, LONGEST_ROW, too_large, too_long
 from workbench.data.tables.sheets import SheetFacts, read_sheet
@@ -110,7 +111,7 @@ class File:
         return unpacked.getvalue()
 
     def _encoding(self, content: bytes) -> str:
-        encoding = encoding_of(content)
+        encoding = encoding_of(_without_ascii_rows(content))
         if encoding is None:
             reason = f"{self.name} is not a text file, a workbook or Parquet"
             raise refuse("file", f"{reason}; save the table as CSV, or name its encoding")
@@ -127,6 +128,19 @@ def _hash_file(path: Path) -> str:
 @functools.lru_cache(maxsize=8)
 def _hash_once(path: Path, _version: object) -> str:
     return _hash_file(path)
+
+
+def _without_ascii_rows(content: bytes) -> bytearray:
+    """Return the first row, and the rows that say something about the encoding.
+
+    Many rows of plain numbers would outweigh the few accents in a header.
+    """
+    lines = io.BytesIO(content)
+    kept = bytearray(lines.readline())
+    for line in lines:
+        if not line.isascii() or 0 in line:  # UTF-16 has zero bytes
+            kept += line
+    return kept
 
 
 def _check_unmixed(content: bytes) -> None:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from workbench.base.declare import Answer, InputError, ask, nearest, refuse
 from workbench.base.declare.errors import quoted
-from workbench.base.files import is_code_page
+from workbench.base.encodings import is_code_page
 from workbench.data.tables import dates, loading
 from workbench.data.tables.fields import Fields
 from workbench.data.tables.frames import Frame

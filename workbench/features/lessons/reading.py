@@ -8,7 +8,7 @@ from pathlib import Path
 
 from workbench.base.declare import InputError
 from workbench.base.declare.errors import quoted
-from workbench.base.files import decoded
+from workbench.base.encodings import decoded
 from workbench.features.lessons.colouring import with_steady_colours
 from workbench.features.lessons.covers import cover
 from workbench.features.lessons.drawing import LessonDrawing
@@ -45,7 +45,7 @@ def read_lesson(path: Path, includer: Includer | None = None) -> Lesson:
 @functools.cache
 def read_built_in(path: Path) -> Lesson:
     """Read a built-in lesson's file. The result is cached, since the file never changes."""
-    return read_lesson(path)
+    return parse_lesson(path.read_text(encoding="utf-8"), path)
 
 
 def lesson_text(content: bytes) -> str:

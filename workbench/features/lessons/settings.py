@@ -113,7 +113,7 @@ class Settings:
         """Parse a block of TOML that starts on the line `first` of the lesson's file."""
         try:
             # The empty lines make the parser count lines as the lesson's file does.
-            data = storage.parse(("\n" * (first - 1) + text).encode(), Path())
+            data = storage.parse("\n" * (first - 1) + text, Path())
         except InputError as error:
             found = re.search(r"\bline (\d+)", str(error))
             raise LessonError(int(found[1]) if found else first, f"this {error}") from None

@@ -10,7 +10,7 @@ import numpy as np
 
 from workbench.base.declare import Answer, InputError, Spec, ask, param, refuse
 from workbench.base.declare.errors import quoted
-from workbench.base.files import decoded
+from workbench.base.encodings import decoded
 from workbench.base.numerals import limit_text
 from workbench.data.checks.splits import EVEN, split_text
 from workbench.features.abtest.finished.facts import Facts, control_among
