@@ -18,9 +18,9 @@ from workbench.engine.pacer import Pacer
 from workbench.engine.simulation import Simulation
 from workbench.features.plots.catalogue import PLOTS
 from workbench.figures.subject import Subject
-from workbench.session import readings, sprint
+from workbench.session import live_results, sprint
+from workbench.session.live_results import ResultsReader
 from workbench.session.messages import SessionRequest
-from workbench.session.readings import Reader
 from workbench.session.session import Session
 
 
@@ -46,7 +46,7 @@ def sprints():
 @pytest.fixture
 def clock(monkeypatch):
     clock = SimpleNamespace(now=0.0)
-    for module in (readings, sprint):
+    for module in (live_results, sprint):
         monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: clock.now))
     return clock
 
@@ -195,12 +195,12 @@ def test_a_long_chunk_is_shown_bit_by_bit(clock, monkeypatch):
         clock.now += 1
 
     monkeypatch.setattr(simulation, "advance", take_a_second)
-    running = sprint.Sprint(simulation, Reader(simulation))
+    running = sprint.Sprint(simulation, ResultsReader(simulation))
     assert second_chunk.wait(10)
     shown = []
     for clock.now in (1.0, 1.305, 1.605, 5.0):
-        reading = running.reading()
-        shown.append((reading.step, reading.outcomes[0].step))
+        results = running.results()
+        shown.append((results.step, results.outcomes[0].step))
     may_end.set()
     running.stop()
     assert shown == [(100, 100), (130, 100), (160, 100), (220, 220)]
@@ -208,12 +208,12 @@ def test_a_long_chunk_is_shown_bit_by_bit(clock, monkeypatch):
 
 def test_a_moving_run_is_scored_now_and_then_and_a_still_one_at_once(clock):
     simulation = simulation_at(10)
-    reader = Reader(simulation)
+    reader = ResultsReader(simulation)
 
     def steps_read(is_moving):
         simulation.advance(simulation.step + 1)
-        reading = reader.read(is_moving)
-        return reading.step, reading.outcomes[0].step
+        results = reader.read(is_moving)
+        return results.step, results.outcomes[0].step
 
     assert [steps_read(True), steps_read(True), steps_read(False)] == [(11, 11), (12, 11), (13, 13)]
     clock.now += 1

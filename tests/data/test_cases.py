@@ -7,7 +7,7 @@ import pytest
 from workbench.base.declare import InputError, Question
 from workbench.data.proposing.proposal import propose
 from workbench.data.tables.origin import File
-from workbench.data.tables.table import Reading, open_table
+from workbench.data.tables.table import Reading, Table
 from workbench.testbeds.data import Data
 
 CASES = Path(__file__).parent / "cases"
@@ -25,8 +25,8 @@ def means(testbed):
 
 
 def proposal(name):
-    with open_table(Reading(File(CASES / f"{name}.csv"))) as table:
-        return propose(table)
+    table = Table(Reading(File(CASES / f"{name}.csv")))
+    return propose(table)
 
 
 HEADLINES = {"First title": 0.01, "Second title": 0.02, "Third title": 0.035}

@@ -8,7 +8,7 @@ import pytest
 
 from workbench.base.declare import InputError
 from workbench.data.tables.frames import Frame
-from workbench.data.tables.table import Reading, open_table
+from workbench.data.tables.table import Reading, Table
 
 DAYS = ["2026-03-13", "2026-02-28", "2026-03-13"]
 MOMENTS = np.array(["2026-03-13T23:59:59", "2026-02-28T00:00:00", "2026-03-13T01:02:03"], "M8[s]")
@@ -16,8 +16,8 @@ MOMENTS = np.array(["2026-03-13T23:59:59", "2026-02-28T00:00:00", "2026-03-13T01
 
 def days(column, name="date", **keys):
     frame = Frame.of({name: column, "reward": [1] * len(column)})
-    with open_table(Reading(frame, **keys)) as table:
-        return table.days("period", 0)
+    table = Table(Reading(frame, **keys))
+    return table.days("period", 0)
 
 
 def each_row(labels):

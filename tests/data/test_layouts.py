@@ -7,7 +7,7 @@ from tests.data.reading import LOG, answered, arms, lines, read, refusal, writte
 from workbench.base.declare import InputError
 from workbench.data.proposing.proposal import propose
 from workbench.data.tables.origin import File
-from workbench.data.tables.table import Reading, open_table
+from workbench.data.tables.table import Reading, Table
 
 
 @pytest.fixture
@@ -23,8 +23,8 @@ def assert_log(observed, pulled, rewards, labels):
 
 
 def proposal(folder, text):
-    with open_table(Reading(File(written(folder, text)))) as table:
-        return propose(table)
+    table = Table(Reading(File(written(folder, text))))
+    return propose(table)
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,9 @@ from workbench.data.model.wide import Wide
 from workbench.data.reading.chances import read_chances
 from workbench.data.reading.log import read_log
 from workbench.data.reading.wide import read_wide
+from workbench.data.tables.cache import read_once
 from workbench.data.tables.decimals import without_gaps
-from workbench.data.tables.table import MOST_LABELS, Floats, Labels, Table, open_table, read_once
+from workbench.data.tables.table import MOST_LABELS, Floats, Labels, Table
 from workbench.stats.weights import weighted_mean, weighted_variance
 
 MOST_ARMS = MOST_LABELS
@@ -124,11 +125,11 @@ def observe(request: Request) -> Observed:
 
 def target_chances(request: Request, log: Log, target: str) -> Floats:
     """Read a target policy's probability for each log entry from the column `target`."""
-    with open_table(request.reading, request.expected_names()) as table:
-        (at,) = table.find("target", [target])
-        table.kept[:] = False
-        table.kept[log.row - table.first_row] = True
-        return read_chances(table, "target", at, log.row - table.first_row)
+    table = Table(request.reading, request.expected_names())
+    (at,) = table.find("target", [target])
+    table.kept[:] = False
+    table.kept[log.row - table.first_row] = True
+    return read_chances(table, "target", at, log.row - table.first_row)
 
 
 def observe_table(table: Table, request: Request) -> Observed:

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.base.data_table import Table, table
 from workbench.figures.canvas import Drawable
 from workbench.figures.marks import Layer, Line, Mark
-from workbench.figures.readout import Reading, Readout
+from workbench.figures.readout import Readout, ReadoutLines
 from workbench.figures.scale import Axis
 
 LABELS = ("auto", "curves", "legend", "none")  # where the curves' names go
@@ -39,11 +39,11 @@ class Figure:
         marks = [*self.marks, *(mark for panel in self.panels for mark in panel.marks)]
         return list({mark.name: mark for mark in marks if mark.name and mark.keyed}.values())
 
-    def reading(self, x: float, y: float) -> Reading:
+    def reading(self, x: float, y: float) -> ReadoutLines:
         """Return the lines of text to show while the pointer is at these values of x and y."""
         if self.readout:
             return self.readout.reading(x, y, self.x.log)
-        lines: Reading = []
+        lines: ReadoutLines = []
         for mark in self.marks:
             if not (isinstance(mark, Line | Layer) and mark.name and len(mark.x)):
                 continue

@@ -11,7 +11,7 @@ from workbench.figures.marks import Mark
 from workbench.kernels.layout import Floats
 
 # lines of text, each with the mark whose legend symbol it shows
-Reading = list[tuple[Mark | None, str]]
+ReadoutLines = list[tuple[Mark | None, str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,7 @@ class Readout:
     x: Floats | None = None
     y: Floats | None = None
 
-    def reading(self, x: float, y: float, log_x: bool) -> Reading:
+    def reading(self, x: float, y: float, log_x: bool) -> ReadoutLines:
         distances = []
         if self.y is not None:
             distances.append(np.abs(self.y - y))

@@ -15,8 +15,8 @@ from workbench.kernels.layout import Floats
 from workbench.results.repeatable import caution
 from workbench.results.watch import Watch, run_by_rank
 from workbench.session.countdown import Countdown
+from workbench.session.live_results import LiveResults, ResultsReader
 from workbench.session.messages import SessionRequest, SessionSnapshot
-from workbench.session.readings import Reader, Reading
 from workbench.session.sprint import Sprint
 
 SLICE_SECONDS = 0.02
@@ -54,9 +54,9 @@ class LiveRun:
         self._simulation: Simulation | None = None
         self._staged_run: StagedRun | None = None
         self._means: Floats | None = None
-        self._reader: Reader | None = None
+        self._reader: ResultsReader | None = None
         self._sprint: Sprint | None = None  # while there is one, it alone uses the simulation
-        self._reading = Reading()  # the sprint's results at `_position`
+        self._results = LiveResults()  # the sprint's results at `_position`
         self._may_sprint = False
         self._glimpse: _Glimpse | None = None  # the latest, which is kept only in a sprint
         self._position = self._reach = 0  # as in `SessionSnapshot`
@@ -95,7 +95,7 @@ class LiveRun:
         if self._simulation and not self._edited:
             self._edited = self._simulation.experiment
         self._simulation = self._reader = self._sprint = self._staged_run = None
-        self._reading, self._glimpse = Reading(), None
+        self._results, self._glimpse = LiveResults(), None
 
     def work(self, request: SessionRequest) -> bool:
         if self._sprint and not self._edited and not self._sprint.has_ended:
@@ -103,7 +103,7 @@ class LiveRun:
         self._end_sprint()
         if self._edited:
             self._simulation = Simulation(self._edited, self._simulation)
-            self._reader = Reader(self._simulation)
+            self._reader = ResultsReader(self._simulation)
             # A user's code may hang, which is noticed only while a slice is waiting for it.
             self._may_sprint = not users_classes(self._edited)
             self._edited = None
@@ -141,8 +141,8 @@ class LiveRun:
     def _follow_sprint(self, sprint: Sprint) -> bool:
         """Move to the step that is due to be shown. Return True if the watched run is behind it."""
         assert self._staged_run is not None
-        self._reading = sprint.reading()
-        self._position = self._reach = self._reading.step
+        self._results = sprint.results()
+        self._position = self._reach = self._results.step
         if self._glimpse and time.monotonic() > self._glimpse.time + _GLIMPSE_SECONDS:
             self._glimpse = None
         is_there = _trace_towards(self._staged_run, self._position)
@@ -216,7 +216,7 @@ class LiveRun:
         self._glimpse = glimpse if self._sprint else None
         behind = step < self._reach
         is_moving = step < last and (request.playing or (behind and not request.held))
-        curves, outcomes = self._reading if self._sprint else self._reader.read(is_moving)
+        curves, outcomes = self._results if self._sprint else self._reader.read(is_moving)
         if shown and not request.playing:
             self._check_traces(staged_run, outcomes, shown)
         progress = (step, self._reach) if behind else (self._position, last)

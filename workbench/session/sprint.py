@@ -13,20 +13,20 @@ from typing import NamedTuple
 from workbench.base.background import CancelledError, Supervisor, supervised_by
 from workbench.engine.bins import EXACT_STEPS
 from workbench.engine.simulation import Simulation
-from workbench.session.readings import Reader, Reading
+from workbench.session.live_results import LiveResults, ResultsReader
 
+MANY_CELLS = 60  # drawing more than this takes a whole core, and longer than a frame
 _SHORTEST_CHUNK, _LONGEST_CHUNK = 0.03, 0.15  # seconds; a pause waits for the chunk to end
 _OVERHEADS_IN_A_CHUNK = 8
 _SLACK = 1.2  # so that the curves do not stand still if the next chunk takes a little longer
-_MANY_AGENTS = 60  # drawing more curves than this takes a whole core
 _MOST_CHUNKS_AHEAD = 10  # of the watched run, whose trace must catch up after a pause
 
 
 class _TimedChunk(NamedTuple):
     """The results before and after a chunk, and the times at which it began and ended."""
 
-    before: Reading
-    after: Reading
+    before: LiveResults
+    after: LiveResults
     began: float
     ended: float
 
@@ -40,7 +40,7 @@ class Sprint(Supervisor):
         failure: the error that ended the simulation, if one did.
     """
 
-    def __init__(self, simulation: Simulation, reader: Reader) -> None:
+    def __init__(self, simulation: Simulation, reader: ResultsReader) -> None:
         self._simulation, self._reader = simulation, reader
         start, now = reader.read(is_moving=True), time.monotonic()
         self._latest_chunk = _TimedChunk(start, start, now, now)
@@ -51,7 +51,7 @@ class Sprint(Supervisor):
         self._thread = threading.Thread(target=self._run, name="sprint", daemon=True)
         self._thread.start()
 
-    def reading(self) -> Reading:
+    def results(self) -> LiveResults:
         """Return the results to show now. Their step never goes back."""
         before, after, began, ended = self._latest_chunk
         first, last = before.step, after.step
@@ -59,7 +59,7 @@ class Sprint(Supervisor):
         if waited >= seconds or last > EXACT_STEPS:  # later rows of the curves cannot be split
             return after
         step = first + int((last - first) * waited / seconds)
-        return Reading(tuple(one.until(step) for one in after.curves), before.outcomes)
+        return LiveResults(tuple(one.until(step) for one in after.curves), before.outcomes)
 
     def note_traced(self, step: int) -> None:
         """Say how far the watched run has been traced. The simulation does not run far past it."""
@@ -96,7 +96,7 @@ class Sprint(Supervisor):
 
     def _run(self) -> None:
         threads = self._simulation.threads
-        threads.spares_a_core = len(self._simulation.experiment.cells) > _MANY_AGENTS
+        threads.spares_a_core = len(self._simulation.experiment.cells) > MANY_CELLS
         try:
             with supervised_by(self):
                 self._simulate()
@@ -122,7 +122,7 @@ class Sprint(Supervisor):
             if self._is_stopping or simulation.step == last:
                 return
             chunk_ends.append(simulation.step)
-            reading = self._reader.read(is_moving=True)
+            results = self._reader.read(is_moving=True)
             self._latest_chunk = _TimedChunk(
-                self._latest_chunk.after, reading, began, time.monotonic()
+                self._latest_chunk.after, results, began, time.monotonic()
             )

@@ -10,8 +10,9 @@ from workbench.base.declare.errors import quoted
 from workbench.data.model.context import Context
 from workbench.data.reading.context import is_text, read_context
 from workbench.data.tables import names
+from workbench.data.tables.cache import read_once
 from workbench.data.tables.numbers import Form
-from workbench.data.tables.table import Labels, Reading, Table, listed, read_once
+from workbench.data.tables.table import Labels, Reading, Table, listed
 
 _FEW_LABELS = 20  # up to this many distinct values can be classes, however short the file is
 _NEARLY_ALL = 0.9  # of the rows; a column of ids may have a few repeats or skips

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import itertools
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,7 +37,6 @@ from workbench.data.tables.survey import Place, cell_name
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Whole = NDArray[np.integer[Any]]
-T = TypeVar("T")
 
 MOST_LABELS = 10_000  # distinct labels in a column, which also limits the number of arms
 MOST_NAMED = 10  # rows or names that a message lists
@@ -95,7 +93,7 @@ class Table(Fields):
         expected: column names that the header should have. They settle any doubt about the header.
     """
 
-    def __init__(self, reading: Reading, expected: tuple[str, ...]) -> None:
+    def __init__(self, reading: Reading, expected: tuple[str, ...] = ()) -> None:
         self.reading = reading
         self.notes: list[str] = []  # sentences that say which rows or columns were left out
         self.roles: dict[int, str] = {}  # the setting behind each column that was chosen in a group
@@ -397,41 +395,6 @@ class Table(Fields):
             lack = "no usable reward in some column"
             self.notes.append(f"{subject} {lack}, and those fields are left out: {named}.")
             self.kept &= ~gaps.all(axis=0)
-
-
-@contextlib.contextmanager
-def open_table(reading: Reading, expected: tuple[str, ...] = ()) -> Iterator[Table]:
-    """Open a table for a `with` block. The arguments are those of `Table`."""
-    yield Table(reading, expected)
-
-
-def read_once(
-    reading: Reading, expected: tuple[str, ...], read: Callable[..., T], *arguments: Hashable
-) -> T:
-    """Open a table and return `read(table, *arguments)`, cached while the file is the same."""
-    found = _read(reading, expected, read, arguments, reading.origin.checksum())
-    if isinstance(found, InputError):
-        raise type(found)(*found.faults)
-    return cast(T, found)
-
-
-@functools.lru_cache(maxsize=2)
-def _read(
-    reading: Reading,
-    expected: tuple[str, ...],
-    read: Callable[..., object],
-    arguments: tuple[Hashable, ...],
-    _checksum: str,
-) -> object:
-    """Return the result of `read`, or the `InputError` that it raised, so both are cached.
-
-    The window asks again after every edit.
-    """
-    try:
-        with open_table(reading, expected) as table:
-            return read(table, *arguments)
-    except InputError as error:
-        return type(error)(*error.faults)  # without the traceback, which holds the whole table
 
 
 def _unsaved_formulas(places: list[Place]) -> InputError:

@@ -17,7 +17,7 @@ from workbench.data.summary_rows.settle import settle_rows
 from workbench.data.tables import decimals
 from workbench.data.tables.names import folded
 from workbench.data.tables.numbers import is_missing
-from workbench.data.tables.table import Flags, Floats, Labels, Table, listed, open_table
+from workbench.data.tables.table import Flags, Floats, Labels, Table, listed
 from workbench.engine.pulls import Pulls
 from workbench.features.fitting.plays import Play
 from workbench.testbeds.data import Data
@@ -54,14 +54,14 @@ def read_choices(source: Any, columns: dict[str, str | None], keys: dict[str, An
     codes = reading.missing or ()
     if codes:
         reading = replace(reading, missing=tuple(filter(_is_never_a_reward, codes)))
-    with open_table(reading, tuple(named.values())) as table:
-        used: dict[str, int] = {}
-        for key, name in named.items():
-            (at,) = table.find(key, [name])
-            if other := next((one for one in used if used[one] == at), None):
-                raise refuse(key, f"is the same column as {other}")
-            used[key] = at
-        return _read(table, used, data, codes)
+    table = Table(reading, tuple(named.values()))
+    used: dict[str, int] = {}
+    for key, name in named.items():
+        (at,) = table.find(key, [name])
+        if other := next((one for one in used if used[one] == at), None):
+            raise refuse(key, f"is the same column as {other}")
+        used[key] = at
+    return _read(table, used, data, codes)
 
 
 def _is_never_a_reward(code: str) -> bool:

@@ -16,7 +16,7 @@ from workbench.data.proposing.proposal import (
 from workbench.data.reading.labelled import labelled_table
 from workbench.data.reading.paired import is_paired
 from workbench.data.tables.preview import Preview, preview_of
-from workbench.data.tables.table import Table, open_table
+from workbench.data.tables.table import Table
 from workbench.features.importing.roles import ROLES, Role, Settings, with_values
 from workbench.testbeds.classification import Classification
 from workbench.testbeds.data import Data
@@ -76,19 +76,19 @@ def _open(settings: Settings, is_new: bool = False) -> Inspection:
     how = {key: value for key, value in settings.items() if key in FromFile.params()}
     names = [settings.get(key) for key, role in ROLES.items() if not role.many]
     expected = tuple(str(name) for name in names if name not in (None, NONE, ROW, SHARES))
-    with open_table(Data.from_data(how).reading(), expected) as table:
-        proposed = (propose_pairs(table) or propose(table)) if is_new else {}
-        if "arm" in proposed and any(key in proposed for key in REWARD_KEYS):
-            settings = with_values(settings, proposed)
-            if not is_paired(table, Roles(proposed["arm"])):
-                settings = with_values(settings, propose_propensity(table))
-        elif is_new and "arm" not in proposed:
-            settings = with_values(settings, propose_label(table))
-        found = _read(table, settings)
-        if is_new and found.is_question and found.fault and found.fault.path == ("arm",):
-            settings = with_values(settings, proposed)
-            found = replace(found, settings=settings, roles=_given_roles(table, settings))
-        return replace(found, preview=preview_of(table, found.rows_in_question()))
+    table = Table(Data.from_data(how).reading(), expected)
+    proposed = (propose_pairs(table) or propose(table)) if is_new else {}
+    if "arm" in proposed and any(key in proposed for key in REWARD_KEYS):
+        settings = with_values(settings, proposed)
+        if not is_paired(table, Roles(proposed["arm"])):
+            settings = with_values(settings, propose_propensity(table))
+    elif is_new and "arm" not in proposed:
+        settings = with_values(settings, propose_label(table))
+    found = _read(table, settings)
+    if is_new and found.is_question and found.fault and found.fault.path == ("arm",):
+        settings = with_values(settings, proposed)
+        found = replace(found, settings=settings, roles=_given_roles(table, settings))
+    return replace(found, preview=preview_of(table, found.rows_in_question()))
 
 
 def _read(table: Table, settings: Settings) -> Inspection:

@@ -13,13 +13,13 @@ from workbench.figures.scale import Span
 from workbench.figures.subject import Subject
 from workbench.figures.watched import arm_at
 from workbench.gui.running.display import Display
+from workbench.session.sprint import MANY_CELLS
 from workbench.widgets.look import look
 from workbench.widgets.tasks import Task, pause_threads_until_painted
 from workbench.widgets.widgets import ThemedPlot
 
 _FRAME_SECONDS = 0.016
 _SLOW_FRAME_SECONDS = 0.04  # flat out, or with very many results
-_MANY_CELLS = 60
 _MANY_RUNS = 400_000
 _PAUSE_MS = 10  # between crowded plots, so that clicks and keys are handled
 _ALWAYS = 10**9
@@ -30,7 +30,7 @@ def _is_crowded(subject: Subject | None) -> bool:
     if subject is None:
         return False
     cells = max(len(subject.outcomes), len(subject.study))
-    return cells > _MANY_CELLS or cells * subject.experiment.runs > _MANY_RUNS
+    return cells > MANY_CELLS or cells * subject.experiment.runs > _MANY_RUNS
 
 
 def _shows_the_same(plot: PlotEntry, old: Subject | None, new: Subject | None) -> bool:

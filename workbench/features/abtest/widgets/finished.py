@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 from workbench.base.declare import Answer, InputError, Question
 from workbench.base.declare.errors import plain_message
 from workbench.data.model.request import SHARES
-from workbench.data.tables.table import open_table
+from workbench.data.tables.table import Table
 from workbench.features.abtest.analysis import Analysis
 from workbench.features.abtest.finished import views, wording
 from workbench.features.abtest.finished.facts import Facts
@@ -56,7 +56,7 @@ _INVITATION = (
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _Loaded:
     """The result of reading and analysing a test's file in the background."""
 
     facts: Facts
@@ -65,7 +65,7 @@ class _Reading:
     outcome: Analysis | InputError
 
 
-def _read(testbed: dict[str, Any], earlier: _Reading | None) -> _Reading:
+def _read(testbed: dict[str, Any], earlier: _Loaded | None) -> _Loaded:
     """Analyse a `data` testbed. The lists of columns and variants are reused from `earlier`."""
     data = TESTBEDS.parse(testbed)
     assert isinstance(data, Data)
@@ -79,13 +79,13 @@ def _read(testbed: dict[str, Any], earlier: _Reading | None) -> _Reading:
     except InputError as error:
         outcome = error
     if earlier:
-        return _Reading(facts, earlier.columns, earlier.variants, outcome)
+        return _Loaded(facts, earlier.columns, earlier.variants, outcome)
     variants = Facts.of(data.replace(keep=None)).variants if data.keep else facts.variants
     request = data.replace(unit=None, context=None).request()
-    with open_table(request.reading, request.expected_names()) as table:
-        names = table.references(range(len(table.names)))
+    table = Table(request.reading, request.expected_names())
+    names = table.references(range(len(table.names)))
     columns = [name for name in names if name not in (*request.expected_names(), *variants)]
-    return _Reading(facts, columns, variants, outcome)
+    return _Loaded(facts, columns, variants, outcome)
 
 
 def _sheet(*parts: Any) -> QWidget:
@@ -102,7 +102,7 @@ class FinishedTest(QWidget):
         super().__init__()
         self._document = document
         self._file: object = None  # the settings with which the shown file was read
-        self._reading: _Reading | None = None
+        self._loaded: _Loaded | None = None
         self._plan: Protocol | None = None  # a plan that waits for the user to answer a question
         self._is_stale = True
         self.analysis: Analysis | None = None
@@ -182,8 +182,8 @@ class FinishedTest(QWidget):
                 prompts.complain(self, "The plan cannot be used.", error)
 
     def _use_plan(self, plan: Protocol, answered: Mapping[str, Any]) -> None:
-        assert self._reading
-        known = self._reading.facts
+        assert self._loaded
+        known = self._loaded.facts
         control = answered.get("control", known.data.control)
         facts = Facts(known.data.replace(control=control), known.log, known.notes)
         try:
@@ -212,22 +212,22 @@ class FinishedTest(QWidget):
         testbed = self._document.testbed
         if testbed.get("kind") != Data.kind or not testbed.get("file"):
             self._analyser.cancel()
-            self._file = self._reading = None
+            self._file = self._loaded = None
             self._show_message(_TITLE, _INVITATION)
             return
         file = {key: value for key, value in testbed.items() if key not in KEYS}
         if file != self._file:
-            self._file, self._reading = file, None
+            self._file, self._loaded = file, None
             self._show_message(_TITLE, f"Reading {Path(testbed['file']).name}…")
-        self._analyser.start(functools.partial(_read, testbed, self._reading))
+        self._analyser.start(functools.partial(_read, testbed, self._loaded))
 
     def _show_message(self, title: str, text: str, answers: Sequence[Answer] = ()) -> None:
         self.analysis = self._plan = None
         self.title.setText(title)
         self.message.setText(text)
         self.answers.offer(answers)
-        self._questions.setVisible(self._reading is not None)
-        self._import_button.setVisible(self._reading is None and not answers)
+        self._questions.setVisible(self._loaded is not None)
+        self._import_button.setVisible(self._loaded is None and not answers)
         self._columns_button.hide()
         self._pages.setCurrentIndex(0)
 
@@ -239,15 +239,15 @@ class FinishedTest(QWidget):
         else:
             subject = _SUBJECTS.get(str(fault.path[0]), "") if fault.path else ""
             self._show_message("No verdict yet", sentence(subject + fault.reason))
-        self._columns_button.setVisible(self._reading is None)
+        self._columns_button.setVisible(self._loaded is None)
 
-    def _on_read(self, reading: _Reading) -> None:
-        self._reading = reading
-        self.form.show_facts(reading.facts, reading.columns, reading.variants)
-        if isinstance(reading.outcome, InputError):
-            self._show_error(reading.outcome)
+    def _on_read(self, loaded: _Loaded) -> None:
+        self._loaded = loaded
+        self.form.show_facts(loaded.facts, loaded.columns, loaded.variants)
+        if isinstance(loaded.outcome, InputError):
+            self._show_error(loaded.outcome)
         else:
-            self._show_analysis(reading.outcome)
+            self._show_analysis(loaded.outcome)
 
     def _show_analysis(self, analysis: Analysis) -> None:
         self.analysis = analysis

@@ -11,7 +11,7 @@ _SCORING_SHARE = 0.08  # of the time, at most
 _SECONDS_PER_AGENT = 0.005  # between two scorings, at least
 
 
-class Reading(NamedTuple):
+class LiveResults(NamedTuple):
     """The results of all agents. Each of them says which step it is of."""
 
     curves: tuple[Curves, ...] = ()
@@ -23,22 +23,22 @@ class Reading(NamedTuple):
         return min((one.step for one in self.curves), default=0)
 
 
-class Reader:
-    """Takes readings of one simulation."""
+class ResultsReader:
+    """Reads the results of one simulation."""
 
     def __init__(self, simulation: Simulation) -> None:
         self._simulation = simulation
         self._outcomes: tuple[Outcome, ...] = ()
         self._scoring_due = 0.0
 
-    def read(self, is_moving: bool) -> Reading:
+    def read(self, is_moving: bool) -> LiveResults:
         """Return the latest curves, with the latest scores unless the run is moving."""
         if not self._simulation.step:
-            return Reading()
+            return LiveResults()
         began = time.monotonic()
         if is_moving and self._outcomes and began < self._scoring_due:
-            return Reading(tuple(self._simulation.curves()), self._outcomes)
+            return LiveResults(tuple(self._simulation.curves()), self._outcomes)
         self._outcomes = outcomes = tuple(self._simulation.outcomes())
         took = time.monotonic() - began
         self._scoring_due = began + max(took / _SCORING_SHARE, len(outcomes) * _SECONDS_PER_AGENT)
-        return Reading(outcomes, outcomes)
+        return LiveResults(outcomes, outcomes)
