@@ -121,8 +121,8 @@ def declarations(kinds):
 
 
 def test_a_worker_reads_a_subclass_of_any_agent_as_this_process_does(cluster):
-    kinds = [type("Mine", (base,), {"__module__": "notebook"}) for base in AGENTS.members.values()]
-    kinds.append(type("Slow", (wb.Greedy,), {"__module__": "notebook", "step_size": "1 / n"}))
+    kinds = [type("Mine", (base,), {"__module__": "__main__"}) for base in AGENTS.members.values()]
+    kinds.append(type("Slow", (wb.Greedy,), {"__module__": "__main__", "step_size": "1 / n"}))
     with distributed.Client(cluster, set_as_default=False) as client:
         assert client.submit(declarations, kinds, pure=False).result() == declarations(kinds)
 

@@ -158,7 +158,7 @@ def clipped_on(tour, window, size):
     ids=["usual", "larger text", "scaled screen"],
 )
 @pytest.mark.parametrize("tour", [experiments, pages, dialogs, plans])
-def test_nothing_is_clipped(new_window, tour, text_size, size):
+def test_nothing_is_clipped(new_window, rough_plans, tour, text_size, size):
     look().text_size = text_size
     assert clipped_on(tour, new_window(), size) == {}
 
