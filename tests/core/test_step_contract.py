@@ -226,8 +226,9 @@ def test_mypy_rejects_a_mask_as_luck(tmp_path):
         "def right(s: State, luck: Bits) -> Lanes: return s.q[0] + uniform(luck)\n"
         "def wrong(s: State, luck: Bits) -> Lanes: return s.q[0] + uniform(s.n[0] > 0)\n"
     )
+    options = "--strict", "--follow-imports=silent", f"--cache-dir={os.devnull}"
     checked = subprocess.run(
-        [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", rule],
+        [sys.executable, "-m", "mypy", *options, rule],
         env=os.environ | {"MYPYPATH": os.path.dirname(os.path.dirname(wb.__file__))},
         capture_output=True,
         text=True,

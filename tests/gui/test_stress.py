@@ -4,6 +4,7 @@ import os
 import random
 
 import numpy as np
+import pytest
 import shiboken6
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
@@ -299,6 +300,7 @@ def feature_actions(window, rng, folder):
     ]
 
 
+@pytest.mark.usefixtures("rough_plans")
 def test_random_use_raises_nothing_and_changes_no_number(window, tmp_path, answer, monkeypatch):
     rng = random.Random(int(os.environ.get("STRESS_SEED", "1")))
     monkeypatch.setattr(
