@@ -23,6 +23,16 @@ _BYTES = 20_000_000
 _spare: collections.deque[NDArray[np.uint8]] = collections.deque(maxlen=1)
 
 
+def _with_margin(size: int) -> int:
+    return size + min(size + MARGIN_BYTES, _WIDEST_MARGIN)
+
+
+def empty_apart(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """Return a new uninitialised array, with a margin after it that is never used."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    return np.ndarray(shape, dtype, np.empty(_with_margin(size), np.uint8))
+
+
 class Arena:
     """Allocates arrays from one buffer, which passes to the next arena when this one is deleted."""
 
@@ -36,12 +46,12 @@ class Arena:
         self._used = 0
 
     def empty(self, shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
-        """Return an uninitialised array. If the arena is full, it is an ordinary new one."""
+        """Return an uninitialised array. If the arena is full, it is a new one."""
         size = math.prod(shape) * np.dtype(dtype).itemsize
         if self._used + size > _BYTES:
-            return np.empty(shape, dtype)
+            return empty_apart(shape, dtype)
         given = np.ndarray(shape, dtype, self._memory, self._used)
-        self._used += size + min(size + MARGIN_BYTES, _WIDEST_MARGIN)
+        self._used += _with_margin(size)
         return given
 
 

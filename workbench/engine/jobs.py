@@ -16,7 +16,7 @@ from workbench.agents.python import Hosted
 from workbench.engine import faults
 from workbench.engine.addresses import move_to_tile
 from workbench.engine.agent_host import AgentHost
-from workbench.engine.arena import MARGIN_BYTES, Empty
+from workbench.engine.arena import MARGIN_BYTES, Empty, empty_apart
 from workbench.engine.at_work import at_work
 from workbench.engine.contract import (
     BAD_CHOICE,
@@ -79,7 +79,7 @@ class PreparedJob:
         last: int,
         keeps: bool = True,
         uncompiled: bool = False,
-        empty: Empty = np.empty,
+        empty: Empty = empty_apart,
     ) -> None:
         self._lineup = lineup
         self._strip = strip

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.engine.arena import Empty
+from workbench.engine.arena import Empty, empty_apart
 from workbench.engine.lineup import Lineup, blocks_for
 from workbench.kernels.lanes import WIDTH
 from workbench.kernels.layout import Floats
@@ -50,7 +50,7 @@ class Strip:
     def allocate(self, lineup: Lineup) -> Floats:
         """Return the strip's memory, making it at the first call."""
         if self.memory is None:
-            self.memory = aligned(self.blocks, lineup.block_vectors)
+            self.memory = aligned(self.blocks, lineup.block_vectors, empty_apart)
         return self.memory
 
 
