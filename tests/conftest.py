@@ -39,6 +39,14 @@ def pytest_collection_finish():
     gc.freeze()  # what has been imported stays, so no later collection needs to look at it
 
 
+@pytest.fixture(scope="module")
+def no_other_lifts():
+    """Spares a plan its power curves, which are half of its work, where no test reads them."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("workbench.features.abtest.planning.forecast._LIFT_SCALES", (1.0,))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def _own_home(tmp_path_factory, monkeypatch):
     """Tests never see or change the user's settings."""

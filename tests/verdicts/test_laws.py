@@ -207,7 +207,7 @@ def test_the_stopping_rules_use_the_test_of_the_analysis(testbed, rule):
         {"rates": "10%,8%", "per_day": 700, "split": [80, 20], "better": "less"},
     ],
 )
-def test_what_a_plan_promises_is_what_the_analysis_does(brief):
+def test_what_a_plan_promises_is_what_the_analysis_does(no_other_lifts, brief):
     plan = wb.plan(**brief)
     protocol, asked = plan.protocol, plan.forecast.brief
     luck = np.random.default_rng(1)

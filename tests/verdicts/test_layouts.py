@@ -181,7 +181,7 @@ def test_an_export_gets_the_verdict_of_its_source(kind, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def plan():
+def plan(no_other_lifts):
     return wb.plan("4%, 5%", 500)
 
 
