@@ -43,8 +43,9 @@ def settle(window):
 
     def is_quiet():
         answered = transport.snapshot.request is transport.request or window.document.faults
-        busy = any(task.is_busy for task in window.findChildren(Task))
-        return answered and not (transport.is_running or busy or window.docks.is_behind)
+        if not answered or transport.is_running or window.docks.is_behind:
+            return False
+        return not any(task.is_busy for task in window.findChildren(Task))  # a slow search
 
     until(is_quiet)
 
