@@ -28,7 +28,10 @@ def new_window(qapp):
     gc.disable()  # as in the application, collections belong to the GUI thread
 
     def make(source="ten-armed"):
-        window = MainWindow()
+        if not made:
+            qapp.setStyleSheet("")  # as at the launch, so that its widgets are styled only once
+        with look().building():
+            window = MainWindow()
         made.append(window)
         if source:
             window.filing.adopt(opened(source))
