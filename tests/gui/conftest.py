@@ -3,7 +3,8 @@ import itertools
 import threading
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QApplication
 
 from tests.gui.driving import pump, settle, until
 from workbench.gui.files.filing import opened
@@ -49,6 +50,7 @@ def new_window(qapp):
     Task.end_all(60)
     for window in made:
         window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # before a timer starts a task
     pump()
     gc.enable()
     look().text_size = 1  # the look outlives its windows
