@@ -24,12 +24,13 @@ from workbench.testbeds.base import Source
 
 LARGEST_FILE = 5_000_000
 DEFAULT_PRESET = "ten-armed"
+_PRESETS = folders.RESOURCES / "presets"
 
 
 @checks_keys
 def presets() -> dict[str, Path]:
     """Return the files of the built-in experiments, by the names that `load` takes."""
-    found = {path.stem: path for path in sorted((folders.RESOURCES / "presets").glob("*.toml"))}
+    found = {path.stem: path for path in sorted(_PRESETS.glob("*.toml"))}
     return {DEFAULT_PRESET: found[DEFAULT_PRESET]} | found
 
 
@@ -79,7 +80,7 @@ def read(path: Path, read_outside: bool = False) -> dict[str, Any]:
         if is_png and (whole := pointed_at(content, folder)):
             with whole.open("rb") as file:
                 content = file.read(LARGEST_FILE + 1)
-        is_preset = path.is_relative_to(folders.RESOURCES)  # known to be UTF-8
+        is_preset = path.parent == _PRESETS  # known to be UTF-8
         data = parse(content.decode() if is_preset else text_of(content), folder)
         if is_png and not read_outside:
             for testbed, key in _data_files(data):
